@@ -1,0 +1,59 @@
+"""The five workloads by which the engine's speed is judged."""
+
+from dataclasses import dataclass
+
+import catlab as cl
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    pool: cl.ItemPool
+    design: cl.Design
+    #: The goal, as a multiple of mirt's speed on `peer_workload` (by default, on this one).
+    goal: int
+    peer_examinees: int
+    population: cl.Normal
+    peer_workload: str | None = None
+
+
+def workloads(seed: int) -> list[Workload]:
+    standard = cl.Normal()
+    bank = cl.generate_pool(
+        500,
+        a=cl.Uniform(0.5, 1.5),
+        b=cl.Uniform(-3, 3),
+        c=cl.Uniform(0, 0.25),
+        content=[f"area {number}" for number in range(10)],
+        D=1.7,
+        seed=seed,
+    )
+    shares = [0.20, 0.12, 0.09, 0.09, 0.09, 0.15, 0.12, 0.14]
+    targets = {f"area {number}": share for number, share in enumerate(shares)}
+    areas = [area for area, share in targets.items() for _ in range(round(share * 100))]
+    rasch = cl.generate_pool(
+        1472, content=[areas[i * 37 % 100] for i in range(100)], D=1, seed=seed
+    )
+
+    short = cl.Design(estimate=cl.ML(), stop=cl.Stop(max_items=20))
+    precise = cl.Design(
+        estimate=cl.ML(),
+        content=cl.KingsburyZara(),
+        stop=cl.Stop(se=0.25, min_items=10, max_items=100),
+    )
+    licensure = cl.Design(
+        estimate=cl.ML(),
+        content=cl.KingsburyZara(targets),
+        exposure=cl.Randomesque(15),
+        stop=cl.Stop(cut=0, confidence=0.9, min_items=60, max_items=250),
+    )
+    weighted = precise.replace(select=cl.LikelihoodWeighted())
+    bayesian = cl.Design(stop=cl.Stop(max_items=30))
+    return [
+        Workload("W1", cl.generate_pool(250, D=1.7, seed=seed), short, 300, 300, standard),
+        Workload("W2", bank, precise, 200, 200, standard),
+        Workload("W2 LWI", bank, weighted, 100, 0, standard, peer_workload="W2"),
+        Workload("W3", rasch, licensure, 500, 40, cl.Normal(0.25, 0.55)),
+        Workload("W4", bank, bayesian, 25, 3000, standard),
+        Workload("W5", bank.replace(c=0), bayesian, 10, 5000, standard),
+    ]

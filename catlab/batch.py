@@ -1,0 +1,144 @@
+"""A batch of tests in progress: what the parts of a design get to see."""
+
+import copy
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from catlab import randomness
+from catlab.arrays import Bools, Floats, Ints
+from catlab.models import Answers
+from catlab.numerics.grids import AnswerTable
+from catlab.pool import ItemPool
+
+T = TypeVar("T")
+
+
+class Batch:
+    """Examinees who have all answered the same number of items, `given`, one row each.
+
+    `cache` holds what depends on the pool and design alone; the batches of a run share it.
+    """
+
+    def __init__(
+        self, pool: ItemPool, examinees: Ints, seed: int, cache: dict[Hashable, Any]
+    ) -> None:
+        size = len(examinees)
+        self.pool, self.given, self._cache = pool, 0, cache
+        self._rows: slice | Ints = slice(0, size)
+        self._tables: dict[Hashable, AnswerTable] = {}
+        # Every array here has a row per examinee, so that `drop` can treat them all alike.
+        self._state: dict[Hashable, np.ndarray] = {
+            "examinee": examinees.copy(),
+            "key": randomness.examinee_keys(seed, examinees),
+            "estimate": np.zeros(size),
+            "se": np.full(size, np.inf),
+            "above_lowest": np.zeros(size, dtype=bool),
+            "below_highest": np.zeros(size, dtype=bool),
+            "blocked": np.zeros((size, len(pool)), dtype=bool),
+            "codes": np.empty((size, 32), dtype=np.intp, order="F"),
+        }
+
+    def __len__(self) -> int:
+        return self._rows.stop if isinstance(self._rows, slice) else len(self._rows)
+
+    @property
+    def examinee(self) -> Ints:
+        """Each row's number in the whole run. Rows are in no particular order."""
+        return self._state["examinee"][self._rows]
+
+    @property
+    def estimate(self) -> Floats:
+        """The current estimates: the starting values until an item is answered."""
+        return self._state["estimate"][self._rows]
+
+    @property
+    def se(self) -> Floats:
+        return self._state["se"][self._rows]
+
+    @property
+    def mixed(self) -> Bools:
+        """Whether the answers so far are neither all wrong nor all right."""
+        return self._state["above_lowest"][self._rows] & self._state["below_highest"][self._rows]
+
+    @property
+    def rows(self) -> Ints:
+        """Where these examinees stand in `blocked`."""
+        return np.arange(len(self)) if isinstance(self._rows, slice) else self._rows
+
+    @property
+    def blocked(self) -> Bools:
+        """The items that cannot be given, for the whole batch; index it by `rows`."""
+        return self._state["blocked"]
+
+    def answers(self) -> Answers:
+        return self.pool.model.answers(self._state["codes"].T[: self.given, self._rows])
+
+    def uniform(self, purpose: str) -> Floats:
+        """A random number per examinee for this step, independent of the answers."""
+        return self.uniform_for(randomness.key(purpose, self.given))
+
+    def uniform_for(self, labels: randomness.Keys | int) -> Floats:
+        """A random number per examinee, fixed by the seed, the examinee and the label."""
+        return randomness.uniform(self._state["key"][self._rows], labels)
+
+    def cached(self, name: Hashable, build: Callable[[], T]) -> T:
+        if name not in self._cache:
+            self._cache[name] = build()
+        return self._cache[name]
+
+    def running_total(self, owner: Hashable, table: AnswerTable) -> Floats:
+        """The table's rows combined over each examinee's answers: examinee × node. Read only.
+
+        Only the answers since the owner's last call are worked in, unless its table has changed.
+        """
+        state, rows, size = self._state, self._rows, len(self.blocked)
+        if self._tables.get(owner) is not table:
+            self._tables[owner] = table
+            state[owner, "total"] = np.full((size, len(table.nodes)), table.combine.identity, float)
+            state[owner, "included"] = np.zeros(size, dtype=np.intp)
+        totals, included = state[owner, "total"][rows], state[owner, "included"][rows]
+        furthest = included.max()
+        for step in range(included.min(), furthest):  # for those whom earlier calls left out
+            behind = np.flatnonzero(included <= step)
+            theirs = totals[behind]
+            table.apply(theirs, state["codes"][rows, step][behind])
+            totals[behind] = theirs
+        for step in range(furthest, self.given):
+            table.apply(totals, state["codes"][rows, step])
+        state[owner, "included"][rows] = self.given
+        if not isinstance(rows, slice):
+            state[owner, "total"][rows] = totals
+        return totals
+
+    def where(self, chosen: Bools | Ints | slice) -> "Batch":
+        """A view of some of these examinees, valid for this step."""
+        rows = self.rows[chosen]
+        if len(rows) == len(self):
+            return self
+        view = copy.copy(self)
+        view._rows = rows
+        return view
+
+    def record(self, items: Ints, responses: Ints) -> None:
+        state, categories = self._state, self.pool.model.categories
+        if self.given == state["codes"].shape[1]:
+            state["codes"] = np.asfortranarray(np.tile(state["codes"], 2))
+        state["codes"][self._rows, self.given] = items * categories + responses
+        state["blocked"][self.rows, items] = True
+        state["above_lowest"][self._rows] |= responses > 0
+        state["below_highest"][self._rows] |= responses < categories - 1
+        self.given += 1
+
+    def update(self, estimate: Floats | float, se: Floats | float) -> None:
+        self._state["estimate"][self._rows], self._state["se"][self._rows] = estimate, se
+
+    def drop(self, finished: Bools) -> None:
+        """Remove finished examinees. The last rows fill their places, so little is copied."""
+        left = len(self) - np.count_nonzero(finished)
+        holes, movers = np.flatnonzero(finished[:left]), left + np.flatnonzero(~finished[left:])
+        for name, array in self._state.items():
+            array[holes] = array[movers]
+            self._state[name] = array[:left]
+        self._rows = slice(0, int(left))

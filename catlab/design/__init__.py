@@ -1,0 +1,1 @@
+"""The parts of an adaptive test: start, select, balance, expose, estimate, stop."""

@@ -1,0 +1,99 @@
+"""A whole design, put together from its parts."""
+
+import dataclasses
+import html
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from catlab import validate
+from catlab.arrays import Floats
+from catlab.batch import Batch
+from catlab.design.content import KingsburyZara
+from catlab.design.estimation import EAP, Estimator
+from catlab.design.exposure import Randomesque
+from catlab.design.selection import MaxInformation, Offer, Selection
+from catlab.design.stopping import Stop
+from catlab.distributions import Distribution
+from catlab.pool import ItemPool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Design:
+    """The rules of an adaptive test. Only `stop` is required.
+
+    `start` is the ability for which the first item is chosen: one number, a number per examinee,
+    or a distribution such as `Uniform(-0.5, 0.5)`. It is not a prior; the estimator has its own.
+    """
+
+    start: float | Sequence[float] | Distribution = 0.0
+    select: Selection = MaxInformation()
+    estimate: Estimator = EAP()
+    content: KingsburyZara | None = None
+    exposure: Randomesque | None = None
+    stop: Stop
+
+    def __post_init__(self) -> None:
+        validate.kind("select", self.select, Selection, "cl.MaxInformation()")
+        validate.kind("estimate", self.estimate, Estimator, "cl.EAP() or cl.ML()")
+        validate.kind("stop", self.stop, Stop, "cl.Stop(max_items=20)")
+        if self.content is not None:
+            validate.kind("content", self.content, KingsburyZara, "cl.KingsburyZara({...})")
+        if self.exposure is not None:
+            validate.kind("exposure", self.exposure, Randomesque, "cl.Randomesque(5)")
+        if not isinstance(self.start, Distribution):
+            starts = validate.numbers("start", self.start).tolist()
+            validate.settle(self, start=tuple(starts) if np.ndim(self.start) else starts[0])
+
+    def replace(self, **changes: Any) -> "Design":
+        """A copy with some parts changed."""
+        return dataclasses.replace(self, **changes)
+
+    def check(self, pool: ItemPool, examinees: int) -> None:
+        """Refuse, before any work is done, what this pool or these examinees rule out."""
+        if self.stop.shortest > len(pool):
+            raise ValueError(
+                f"Every test needs {self.stop.shortest} items, but the pool has {len(pool)}. "
+                "Shorten the test or add items."
+            )
+        if self.content is not None:
+            self.content.check(pool, self.stop.shortest)
+        if isinstance(self.start, tuple) and len(self.start) != examinees:
+            raise ValueError(
+                f"start has {len(self.start)} values for {examinees} examinees. Give one each, "
+                "or a single number."
+            )
+
+    def starts(self, batch: Batch) -> Floats | float:
+        if isinstance(self.start, Distribution):
+            return self.start.quantile(batch.uniform("start"))
+        if isinstance(self.start, Sequence):
+            return np.array([self.start[examinee] for examinee in batch.examinee])
+        return self.start
+
+    def offers(self, pool: ItemPool) -> Iterator[Offer]:
+        """The items on offer at each position of a test, without end."""
+        if self.content is not None:
+            return self.content.offers(pool)
+        everything = np.arange(len(pool))
+        return (Offer(None, everything, used) for used in itertools.count())
+
+    def describe(self) -> dict[str, str]:
+        """Each part as text."""
+        parts = {name: repr(part) for name, part in vars(self).items() if part is not None}
+        if isinstance(self.start, tuple):
+            parts["start"] = f"one per examinee ({len(self.start):,})"
+        return parts
+
+    def __repr__(self) -> str:
+        return f"Design({', '.join(f'{name}={text}' for name, text in self.describe().items())})"
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f"<tr><th>{name}</th><td style='text-align:left'>{html.escape(text)}</td></tr>"
+            for name, text in self.describe().items()
+        )
+        return f"<table><caption>Design</caption>{rows}</table>"

@@ -1,0 +1,144 @@
+"""Ability estimators."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from catlab import validate
+from catlab.arrays import Bools, Floats
+from catlab.batch import Batch
+from catlab.design.posterior import Posterior
+from catlab.models import Logistic
+from catlab.numerics import grids
+from catlab.numerics.peaks import highest_peak
+
+
+class Estimates(NamedTuple):
+    theta: Floats
+    se: Floats
+    at_bound: Bools
+
+
+class Estimator(ABC):
+    #: Whether estimates are pulled toward a prior. It decides the formula for reliability.
+    shrinks: ClassVar[bool]
+
+    @abstractmethod
+    def __call__(self, batch: Batch) -> Estimates:
+        """Estimates from the answers so far."""
+
+
+@dataclass(frozen=True)
+class _Bayesian(Estimator):
+    mean: float = 0.0
+    sd: float = 1.0
+    bounds: tuple[float, float] | None = None
+    shrinks = True
+
+    def __post_init__(self) -> None:
+        validate.settle(
+            self,
+            mean=validate.number("The prior's mean", self.mean),
+            sd=validate.number("The prior's sd", self.sd, positive=True),
+        )
+        if self.bounds is not None:
+            validate.settle(self, bounds=validate.interval("bounds", self.bounds, finite=False))
+
+    @property
+    def _posterior(self) -> Posterior:
+        return Posterior(self.mean, self.sd, self.bounds)
+
+
+@dataclass(frozen=True)
+class EAP(_Bayesian):
+    """The posterior mean, θ̂ = ∫ θ L(θ) g(θ) dθ / ∫ L(θ) g(θ) dθ, with prior g = N(mean, sd).
+
+    The SE is the posterior SD. Without `bounds` the integrals are not truncated.
+    """
+
+    def __call__(self, batch: Batch) -> Estimates:
+        shift, square = self._posterior.average(
+            batch, "moments", lambda theta: (theta - self.mean) ** np.array([1, 2])
+        ).T
+        sd = np.sqrt(np.maximum(square - shift * shift, 0))
+        return Estimates(self.mean + shift, sd, np.zeros(len(batch), dtype=bool))
+
+
+@dataclass(frozen=True)
+class MAP(_Bayesian):
+    """The posterior's highest point, θ̂ = argmax L(θ) g(θ), with prior g = N(mean, sd).
+
+    SE = 1 / √(Σ I(θ̂) + 1 / sd²).
+    """
+
+    def __call__(self, batch: Batch) -> Estimates:
+        model, length = batch.pool.model, grids.horizon(batch.given)
+        table = batch.cached(
+            (self, length), lambda: _slopes(model, *self._posterior.support(model, length))
+        )
+        return _maximize(batch, self, table, self.mean, self.sd**-2)
+
+
+@dataclass(frozen=True)
+class ML(Estimator):
+    """The likelihood's global maximum, θ̂ = argmax L(θ), with SE = 1 / √(Σ I(θ̂)).
+
+    All-right and all-wrong answers have no maximum, so `until_mixed` estimates those; with None
+    they sit on a bound. `bounds` default to ±10, widened where needed to reach 6 / (D · median a)
+    beyond the easiest and hardest items. An estimate on a bound is flagged `at_bound`.
+    """
+
+    until_mixed: Estimator | None = EAP(sd=2)
+    bounds: tuple[float, float] | None = None
+    shrinks = False
+
+    def __post_init__(self) -> None:
+        if self.until_mixed is not None:
+            validate.kind("until_mixed", self.until_mixed, Estimator, "cl.EAP(sd=2) or None")
+        if self.bounds is not None:
+            validate.settle(self, bounds=validate.interval("bounds", self.bounds))
+
+    def __call__(self, batch: Batch) -> Estimates:
+        mixed = batch.mixed
+        if self.until_mixed is None or mixed.all():
+            return self._maximum(batch)
+        early = self.until_mixed(batch.where(~mixed))
+        if self.bounds is not None:
+            held = early.theta.clip(*self.bounds)
+            early = Estimates(held, early.se, early.at_bound | (held != early.theta))
+        if not mixed.any():
+            return early
+        # Solving every row costs less than picking out the mixed ones, which are most of them.
+        estimates = self._maximum(batch)
+        for merged, part in zip(estimates, early, strict=True):
+            merged[~mixed] = part
+        return estimates
+
+    def _maximum(self, batch: Batch) -> Estimates:
+        if not batch.given:
+            nothing = np.full(len(batch), np.nan)
+            return Estimates(nothing, np.full(len(batch), np.inf), np.zeros(len(batch), dtype=bool))
+        return _maximize(batch, self, batch.cached(self, lambda: self._grid(batch.pool.model)))
+
+    def _grid(self, model: Logistic) -> grids.AnswerTable:
+        margin = 6 / np.median(model.slope)
+        wide = min(-10.0, model.b.min() - margin), max(10.0, model.b.max() + margin)
+        return _slopes(model, *(self.bounds or wide))
+
+
+def _slopes(model: Logistic, low: float, high: float) -> grids.AnswerTable:
+    nodes = grids.scan_nodes(model, low, high)
+    return grids.AnswerTable(
+        model, nodes, lambda answers, theta: answers.derivatives(theta)[0], np.add
+    )
+
+
+def _maximize(
+    batch: Batch, owner: Estimator, table: grids.AnswerTable, mean: float = 0, precision: float = 0
+) -> Estimates:
+    slopes = batch.running_total(owner, table)
+    theta, information = highest_peak(batch.answers(), table.nodes, slopes, mean, precision)
+    at_bound = (theta == table.nodes[0]) | (theta == table.nodes[-1])
+    return Estimates(theta, 1 / np.sqrt(np.maximum(information + precision, 1e-300)), at_bound)

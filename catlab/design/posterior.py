@@ -1,0 +1,78 @@
+"""Averages over ability, weighted by each examinee's likelihood and a prior."""
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from catlab.arrays import Floats
+from catlab.batch import Batch
+from catlab.models import Answers, Logistic
+from catlab.numerics import grids
+
+_FAINT = 1e-250  # with more total mass than this, whatever underflowed cannot matter
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """L(θ) g(θ) within `bounds`, where g is N(mean, sd), or flat if `sd` is infinite."""
+
+    mean: float = 0.0
+    sd: float = math.inf
+    bounds: tuple[float, float] | None = None
+
+    def support(self, model: Logistic, length: int) -> tuple[float, float]:
+        """Where the posterior of any `length` answers can lie."""
+        low, high = self.bounds or (-math.inf, math.inf)
+        if math.isinf(self.sd):
+            return low, high
+        start = min(max(self.mean, low), high)
+        reach = grids.posterior_range(model, length, self.mean, self.sd, start)
+        return max(low, reach[0]), min(high, reach[1])
+
+    def average(
+        self, batch: Batch, name: Hashable, functions: Callable[[Floats], Floats]
+    ) -> Floats:
+        """The posterior mean of each function: examinee × function.
+
+        `functions` turns a column of abilities into ability × function. It is called once per
+        grid, and remembered under `name`.
+        """
+        length = grids.horizon(batch.given)
+        chances, logs, weights = batch.cached(
+            (self, length), lambda: self._grid(batch.pool.model, length)
+        )
+        log_prior = -0.5 * np.square((logs.nodes - self.mean) / self.sd)
+
+        def tabulate() -> tuple[Floats, Floats]:
+            # The column of ones gives the total mass.
+            values = np.column_stack([np.ones(len(weights)), functions(logs.nodes[:, None])])
+            values *= weights[:, None]
+            return values, values * np.exp(log_prior)[:, None]
+
+        values, with_prior = batch.cached((self, length, name), tabulate)
+        # Multiplying chances is several times faster than adding logs and exponentiating. Only
+        # very long or very unlikely tests underflow, and those are redone in logs.
+        integrals = batch.running_total((self, "chances"), chances) @ with_prior
+        faint = np.flatnonzero(integrals[:, 0] < _FAINT)
+        if faint.size:
+            heights = batch.where(faint).running_total((self, "logs"), logs) + log_prior
+            integrals[faint] = np.exp(heights - heights.max(axis=1, keepdims=True)) @ values
+        return integrals[:, 1:] / integrals[:, :1]
+
+    def _grid(
+        self, model: Logistic, length: int
+    ) -> tuple[grids.AnswerTable, grids.AnswerTable, Floats]:
+        low, high = self.support(model, length)
+        cut = self.bounds is not None and (low == self.bounds[0] or high == self.bounds[1])
+        nodes, weights = grids.quadrature(model, length, low, high, sd=self.sd, cut=cut)
+        return (
+            grids.AnswerTable(model, nodes, _chance, np.multiply),
+            grids.AnswerTable(model, nodes, Answers.log_likelihood, np.add),
+            weights,
+        )
+
+
+def _chance(answers: Answers, theta: Floats) -> Floats:
+    return np.exp(answers.log_likelihood(theta))

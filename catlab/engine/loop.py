@@ -1,0 +1,76 @@
+"""The one test loop: choose an item, take the answer, estimate, decide whether to stop."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+
+from catlab.arrays import Bools, Ints
+from catlab.batch import Batch
+from catlab.design.design import Design
+from catlab.design.stopping import Reason
+from catlab.numerics.ranking import NO_ITEM
+from catlab.pool import ItemPool
+from catlab.records import Records, Step
+
+
+class Sitting:
+    """Consecutive examinees taking their tests in step.
+
+    `items` holds the next item of everyone in `batch`; pass their responses to `answer`, and
+    repeat until the batch is empty. `closed` marks items that an examinee must not be given.
+    """
+
+    def __init__(
+        self,
+        pool: ItemPool,
+        design: Design,
+        examinees: range,
+        seed: int,
+        cache: dict[Hashable, Any],
+        closed: Bools | None = None,
+    ) -> None:
+        self.design, self._first = design, examinees.start
+        self.batch = Batch(pool, np.arange(examinees.start, examinees.stop), seed, cache)
+        self.batch.update(design.starts(self.batch), np.inf)
+        if closed is not None:
+            self.batch.blocked[:] = closed
+        self._offers = design.offers(pool)
+        self._steps: list[Step] = []
+        self._reasons = np.zeros(len(examinees), dtype=np.int8)
+        self.items = self._choose()
+
+    def answer(self, responses: Ints) -> Step:
+        batch = self.batch
+        rows, before = batch.examinee - self._first, batch.estimate.copy()
+        batch.record(self.items, responses)
+        estimate, se, at_bound = self.design.estimate(batch)
+        batch.update(estimate, se)
+        self._steps.append(Step(rows, self.items, responses, before, estimate, se, at_bound))
+        self._finish(self.design.stop.reasons(batch))
+        self.items = self._choose()
+        return self._steps[-1]
+
+    def records(self) -> Records:
+        """Everything so far, by examinee and position."""
+        return Records.gather(self.batch.pool, self._first, self._steps, self._reasons)
+
+    def _choose(self) -> Ints:
+        batch, design = self.batch, self.design
+        offer, among = next(self._offers), design.exposure.size if design.exposure else 1
+        while len(batch):
+            items = design.select.choose(batch, offer, among)
+            stranded = items == NO_ITEM
+            if not stranded.any():
+                return items
+            others_left = design.content is not None and ~batch.blocked.all(axis=1)
+            self._finish(
+                stranded * np.where(others_left, Reason.area_exhausted, Reason.pool_exhausted)
+            )
+        return np.empty(0, dtype=np.intp)
+
+    def _finish(self, reasons: Ints) -> None:
+        finished = reasons > 0
+        if finished.any():
+            self._reasons[self.batch.examinee[finished] - self._first] = reasons[finished]
+            self.batch.drop(finished)

@@ -1,0 +1,66 @@
+"""Recorded answers, checked and coded."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from catlab.arrays import Ints
+from catlab.pool import ItemPool
+
+NOT_GIVEN = -1
+
+
+def response_matrix(pool: ItemPool, responses: Any) -> Ints:
+    """Examinee × item codes in pool order. A DataFrame's columns are matched to the item ids."""
+    if isinstance(responses, pd.Series):
+        responses = responses.to_frame().T
+    places: Ints = np.arange(len(pool))
+    if isinstance(responses, pd.DataFrame) and not _unlabelled(responses, pool):
+        places = pool.positions(responses.columns)
+        for twice in responses.columns[pd.Index(places).duplicated()]:
+            raise ValueError(f"Item {str(twice)!r} has two columns of responses. Keep one.")
+    try:
+        cells = np.atleast_2d(np.asarray(responses))
+    except ValueError:
+        raise ValueError(
+            "The rows of responses differ in length. Mark items that were not given with NaN."
+        ) from None
+    if cells.ndim != 2 or cells.shape[1] != len(places) or not cells.size:
+        raise ValueError(
+            f"responses has shape {cells.shape}; it needs a row per examinee and a column for "
+            f"each of the pool's {len(pool)} items, with NaN where an item was not given."
+        )
+
+    def locate(cell: int) -> str:
+        row, column = divmod(cell, len(places))
+        return f"Row {row}, item {pool.ids.tolist()[places[column]]!r}"
+
+    matrix = np.full((len(cells), len(pool)), NOT_GIVEN, dtype=np.int8)
+    matrix[:, places] = response_codes(cells.ravel(), locate).reshape(cells.shape)
+    return matrix
+
+
+def response_codes(cells: np.ndarray, locate: Callable[[int], str]) -> Ints:
+    """0, 1 or NOT_GIVEN for each cell. `locate` says where a cell stands, for an error."""
+    missing, values = pd.isna(cells), cells
+    if cells.dtype.kind not in "biuf":
+        text = pd.Series(cells, dtype=object).astype(str).str.strip().str.lower()
+        missing |= text.isin(["", "nan"]).to_numpy()
+        values = pd.to_numeric(
+            text.replace({"true": "1", "false": "0"}), errors="coerce"
+        ).to_numpy()
+    right = values == 1
+    for cell in np.flatnonzero(~(missing | right | (values == 0))):
+        raise ValueError(
+            f"{locate(int(cell))}: the answer {cells[cell : cell + 1].tolist()[0]!r} is not 0 "
+            "(wrong) or 1 (right). Recode it, or use NaN if the item was not given."
+        )
+    return right.astype(np.int8) - missing
+
+
+def _unlabelled(frame: pd.DataFrame, pool: ItemPool) -> bool:
+    """A frame made from a bare matrix, for a pool whose ids cannot be meant by 0, 1, 2, ..."""
+    bare = frame.columns.equals(pd.RangeIndex(len(pool)))
+    return bare and not any(str(label).isdecimal() for label in pool.ids)

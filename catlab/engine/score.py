@@ -1,0 +1,55 @@
+"""Ability estimates from whole sets of answers."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from catlab import validate
+from catlab.arrays import Floats
+from catlab.batch import Batch
+from catlab.design.estimation import EAP, Estimator
+from catlab.engine.responses import NOT_GIVEN, response_matrix
+from catlab.engine.simulate import blocks
+from catlab.pool import ItemPool
+
+
+def score(pool: ItemPool, responses: Any, estimate: Estimator = EAP()) -> pd.DataFrame:
+    """A row of `estimate`, `se` and `at_bound` per examinee. NaN in `responses` means not given.
+
+    Someone who answered nothing gets the prior, or NaN if the estimator has none.
+    """
+    validate.kind("pool", pool, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
+    validate.kind("The estimator", estimate, Estimator, "cl.EAP() or cl.ML()")
+    matrix = response_matrix(pool, responses)
+    answered = (matrix != NOT_GIVEN).sum(axis=1)
+    size = len(matrix)
+    columns = {"estimate": np.empty(size), "se": np.empty(size), "at_bound": np.empty(size, bool)}
+    cache: dict[Hashable, Any] = {}
+    for length in np.unique(answered):
+        alike = np.flatnonzero(answered == length)
+        for block in blocks(pool, len(alike)):
+            rows = alike[block.start : block.stop]
+            batch, answers = Batch(pool, rows, 0, cache), matrix[rows]
+            given = answers != NOT_GIVEN
+            shape = len(rows), length
+            items, codes = given.nonzero()[1].reshape(shape), answers[given].reshape(shape)
+            for step in range(length):
+                batch.record(items[:, step], codes[:, step])
+            for column, values in zip(columns.values(), estimate(batch), strict=True):
+                column[rows] = values
+    table = pd.DataFrame(columns, responses.index if isinstance(responses, pd.DataFrame) else None)
+    table.attrs["D"] = pool.D
+    return table
+
+
+def log_likelihood(pool: ItemPool, responses: Any, theta: ArrayLike) -> Floats:
+    """The log of the chance of one examinee's answers, at each ability. NaN means not given."""
+    matrix = response_matrix(pool, responses)
+    if len(matrix) != 1:
+        raise ValueError(f"responses has {len(matrix)} rows. Pass one examinee's answers.")
+    items = np.flatnonzero(matrix[0] != NOT_GIVEN)
+    answers = pool.model.answers((items * pool.model.categories + matrix[0, items])[:, None])
+    return answers.log_likelihood(validate.numbers("theta", theta)).reshape(np.shape(theta))

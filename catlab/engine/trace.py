@@ -1,0 +1,104 @@
+"""Tests that were already given, followed in their own order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from catlab import validate
+from catlab.arrays import Floats, Ints
+from catlab.batch import Batch
+from catlab.design.design import Design
+from catlab.design.estimation import EAP, Estimator
+from catlab.design.selection import Offer, Selection
+from catlab.design.stopping import Reason, Stop
+from catlab.engine.responses import NOT_GIVEN, response_codes
+from catlab.engine.simulate import administer, blocks
+from catlab.numerics.ranking import NO_ITEM
+from catlab.pool import ItemPool
+from catlab.run import Run
+
+
+def trace(
+    pool: ItemPool,
+    items: Iterable[Any],
+    responses: Iterable[Any],
+    estimate: Estimator = EAP(),
+    *,
+    start: float | Sequence[float] = 0.0,
+) -> Run:
+    """The estimates and IPUI of a recorded test: item ids in the order given, and their answers.
+
+    For several examinees, pass a list of each; their tests may differ in length.
+    """
+    validate.kind("pool", pool, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
+    record = _Record.read(pool, _as_tests(items), _as_tests(responses))
+    size, longest = len(record.length), int(record.length.max())
+    design = Design(start=start, select=record, estimate=estimate, stop=Stop(max_items=longest))
+    design.check(pool, size)
+    records = administer(pool, design, record, blocks(pool, size), seed=0, keep_steps=True)
+    records.examinees["stop_reason"][:] = Reason.end_of_record
+    return Run(pool, design, None, None, records)
+
+
+@dataclass(frozen=True, eq=False)
+class _Record(Selection):
+    """Stands in for both the selection rule and the examinees."""
+
+    items: Ints
+    responses: Ints
+    length: Ints
+    first: Ints
+
+    @classmethod
+    def read(cls, pool: ItemPool, items: list[list[Any]], responses: list[list[Any]]) -> "_Record":
+        if len(items) != len(responses):
+            raise ValueError(
+                f"There are {len(items)} lists of items and {len(responses)} of responses. "
+                "Give one of each per examinee."
+            )
+        for row, (given, answered) in enumerate(zip(items, responses, strict=True)):
+            if len(given) != len(answered) or not given:
+                raise ValueError(
+                    f"Row {row} has {len(given)} items and {len(answered)} responses. A test "
+                    "needs at least one item, and a response to each."
+                )
+        ids = [item for test in items for item in test]
+        length = np.array([len(test) for test in items])
+        rows, places = np.arange(len(items)).repeat(length), pool.positions(ids)
+
+        def locate(step: int) -> str:
+            return f"Row {rows[step]}, item {str(ids[step])!r}"
+
+        cells = np.array([answer for test in responses for answer in test])
+        codes = response_codes(cells, locate)
+        for step in np.flatnonzero(codes == NOT_GIVEN):
+            raise ValueError(f"{locate(int(step))} has no answer. Score it, or leave the item out.")
+        pairs = rows * len(pool) + places
+        order = np.argsort(pairs, kind="stable")
+        for step in order[1:][np.diff(pairs[order]) == 0]:
+            raise ValueError(f"{locate(int(step))} is given twice. Keep one of its answers.")
+        return cls(places, codes, length, length.cumsum() - length)
+
+    def choose(self, batch: Batch, offer: Offer, among: int = 1) -> Ints:
+        recorded = self.items.take(self.first[batch.examinee] + batch.given, mode="clip")
+        return np.where(batch.given < self.length[batch.examinee], recorded, NO_ITEM)
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        return (self.choose(batch, offer)[:, None] == offer.items).astype(float)
+
+    def closed(self, examinees: range) -> None:
+        return None
+
+    def __call__(self, batch: Batch, items: Ints) -> Ints:
+        return self.responses[self.first[batch.examinee] + batch.given]
+
+    def __repr__(self) -> str:
+        return "as recorded"
+
+
+def _as_tests(values: Iterable[Any]) -> list[list[Any]]:
+    entries = list(values.to_numpy() if hasattr(values, "to_numpy") else values)
+    nested = entries and isinstance(entries[0], Iterable) and not isinstance(entries[0], str)
+    return [list(entry) for entry in entries] if nested else [entries]

@@ -1,0 +1,1 @@
+"""The numerical methods behind estimation and selection. No user calls these."""

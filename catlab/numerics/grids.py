@@ -1,0 +1,121 @@
+"""Grids of abilities, fitted to the pool so that accuracy never rests on a user's setting."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import roots_legendre
+
+from catlab.arrays import Floats, Ints
+from catlab.models import Answers, Logistic
+
+MOST_NODES = 200_000
+_LARGEST_TABLE = 20_000_000  # numbers; past this, rows are computed when asked for
+_CELLS_IN_CACHE = 30_000
+_NEGLIGIBLE = 21.0  # a posterior is ignored where its log has fallen by this much
+
+
+class AnswerTable:
+    """One function of ability, on a grid, for every possible answer to every item.
+
+    `combine` (add or multiply) turns the rows of a test's answers into the test's own curve.
+    """
+
+    def __init__(
+        self,
+        model: Logistic,
+        nodes: Floats,
+        term: Callable[[Answers, Floats], Floats],
+        combine: np.ufunc,
+    ) -> None:
+        self.nodes, self.combine, self._model, self._term = nodes, combine, model, term
+        self._codes = len(model.b) * model.categories
+        self._table: Floats | None = None
+        self._rows_asked = 0
+
+    def apply(self, totals: Floats, codes: Ints) -> None:
+        """Combine each row of `totals`, in place, with the row for its answer."""
+        # One person's test needs few rows, so the table is built only once it pays.
+        self._rows_asked += len(codes)
+        pays = self._rows_asked > self._codes and self._codes * len(self.nodes) <= _LARGEST_TABLE
+        chunk = _CELLS_IN_CACHE // len(self.nodes) + 1
+        if self._table is None and pays:
+            chunks = np.array_split(np.arange(self._codes), self._codes // chunk + 1)
+            self._table = np.concatenate([self._compute(some) for some in chunks])
+        for first in range(0, len(codes), chunk):
+            some, total = codes[first : first + chunk], totals[first : first + chunk]
+            rows = self._compute(some) if self._table is None else self._table.take(some, axis=0)
+            self.combine(total, rows, out=total)
+
+    def _compute(self, codes: Ints) -> Floats:
+        return self._term(self._model.answers(codes[None, :, None]), self.nodes)
+
+
+def horizon(answers: int) -> int:
+    """The test length to build a grid for. It doubles as a test outgrows it."""
+    return max(32, 1 << (answers - 1).bit_length())
+
+
+def posterior_range(model: Logistic, length: int, mean: float, sd: float, start: float) -> Floats:
+    """Abilities outside which no `length` answers leave any posterior mass beyond `start`."""
+    distances = sd * np.concatenate([np.arange(0, 10, 0.25), np.geomspace(10, 1e7, 100)])
+    ends = []
+    for direction in (-1, 1):
+        theta = start + direction * distances
+        # Most pools are settled within ten SDs; look further only if this one is not.
+        for trials in (40, len(theta)):
+            pull = _sum_of_largest(model.strongest_pull(theta[:trials, None], direction), length)
+            decline = np.maximum(direction * (theta[:trials] - mean) / sd**2 - pull, 0)
+            fallen = np.cumsum(decline[:-1] * np.diff(distances[:trials]))
+            if fallen[-1] >= _NEGLIGIBLE:
+                break
+        else:
+            raise _too_fine(model)
+        ends.append(theta[1 + np.searchsorted(fallen, _NEGLIGIBLE)])
+    return np.array(ends)
+
+
+def quadrature(
+    model: Logistic, length: int, low: float, high: float, *, sd: float = math.inf, cut: bool
+) -> tuple[Floats, Floats]:
+    """Nodes and weights that integrate any likelihood of `length` answers, times a normal prior.
+
+    Equal steps of about the narrowest possible posterior SD are exact to about 1e-8 when the
+    integrand dies out at both ends. Where a bound `cut`s it off, Gauss–Legendre takes over.
+    """
+    sharpness = np.square(model.slope)
+    spacing = 0.9 / math.sqrt(_sum_of_largest(sharpness, length) / 4 + sharpness.max() + sd**-2)
+    size = (high - low) / spacing * (math.pi / 2 if cut else 1)
+    if size > MOST_NODES:
+        raise _too_fine(model)
+    if not cut:
+        nodes, step = np.linspace(low, high, math.ceil(size) + 1, retstep=True)
+        return nodes, np.full(len(nodes), step)
+    panels = int(size // 512) + 1
+    points, weights = roots_legendre(max(48, math.ceil(size / panels)))
+    width = (high - low) / panels
+    nodes = low + width * (np.arange(panels)[:, None] + (points + 1) / 2)
+    return nodes.ravel(), np.tile(weights * width / 2, panels)
+
+
+def scan_nodes(model: Logistic, low: float, high: float) -> Floats:
+    """Nodes that keep a likelihood's peaks apart: close near steep items, sparse far from all."""
+    nodes, scale = [low], 1 / model.slope
+    while nodes[-1] < high:
+        if len(nodes) > MOST_NODES:
+            raise _too_fine(model)
+        step = np.maximum(0.5 * scale, 0.2 * np.abs(model.b - nodes[-1])).min()
+        nodes.append(min(high, nodes[-1] + max(step, 1e-12 * (1 + abs(nodes[-1])))))
+    return np.array(nodes)
+
+
+def _sum_of_largest(values: Floats, count: int) -> Floats:
+    skipped = max(values.shape[-1] - count, 0)
+    return np.partition(values, skipped, axis=-1)[..., skipped:].sum(axis=-1)
+
+
+def _too_fine(model: Logistic) -> ValueError:
+    return ValueError(
+        f"These items (steepest D · a = {model.slope.max():g}) would need over {MOST_NODES:,} "
+        "ability points to estimate exactly. Check the slopes, the prior's sd and the bounds."
+    )

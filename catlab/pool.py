@@ -1,0 +1,215 @@
+"""A pool of calibrated items."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from catlab import randomness, validate
+from catlab.arrays import Floats, Ints
+from catlab.models import Logistic
+
+MOST_ITEMS = 100_000
+_OWN_COLUMNS = ("item", "model", "a", "b", "c", "d", "content", "thresholds")
+
+
+class ItemPool:
+    """Items with P(θ) = c + (d − c) / (1 + exp(−D a (θ − b))). A pool never changes.
+
+    `b` has one difficulty per item. `a`, `c`, `d` and `content` take one value per item, or one
+    for all. `ids` default to 0, 1, 2, ... `attributes` maps further column names to values.
+    `D` must be stated: 1 for the logistic metric, 1.7 for the normal metric.
+    """
+
+    def __init__(
+        self,
+        b: ArrayLike,
+        *,
+        D: float | None = None,
+        a: ArrayLike = 1.0,
+        c: ArrayLike = 0.0,
+        d: ArrayLike = 1.0,
+        content: Any = None,
+        ids: Iterable[Any] | None = None,
+        attributes: Any = None,
+    ) -> None:
+        if D is None:
+            raise ValueError(
+                "State the scaling constant: D=1 if the items were calibrated on the logistic "
+                "metric, or D=1.7 for the normal metric. It changes every result."
+            )
+        self.D = validate.number("D", D, positive=True)
+        self.b = validate.numbers("b", b)
+        validate.count("The number of items", len(self.b), most=MOST_ITEMS)
+        self.ids = self._checked_ids(ids)
+        self.a, self.c, self.d = (
+            self._per_item(name, validate.numbers(name, values), np.ndim(values) == 0)
+            for name, values in (("a", a), ("c", c), ("d", d))
+        )
+        self._require(self.a > 0, "a must be above 0")
+        self._require(self.a < 1e100 / self.D, "D · a must be below 1e100")
+        self._require((self.c >= 0) & (self.c < self.d) & (self.d <= 1), "0 ≤ c < d ≤ 1 must hold")
+        self.content = None if content is None else self._labels("content", content)
+        if self.content is not None:
+            self._require(~pd.isna(self.content), "its content area is missing")
+        self.attributes = {
+            name: self._labels(name, values)
+            for name, values in ({} if attributes is None else attributes).items()
+        }
+        for name in self.attributes.keys() & _OWN_COLUMNS:
+            raise ValueError(f"The attribute name {name!r} is one of a pool's own. Rename it.")
+        for array in (self.a, self.b, self.c, self.d, self.content, *self.attributes.values()):
+            if array is not None:
+                array.flags.writeable = False
+        self.model = Logistic(self.D * self.a, self.b, self.c, self.d)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "model" in vars(self):
+            raise AttributeError(f"A pool never changes. Use pool.replace({name}=...) for a copy.")
+        super().__setattr__(name, value)
+
+    def __len__(self) -> int:
+        return len(self.b)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, ItemPool):
+            return NotImplemented
+        return self.D == other.D and self.to_frame().equals(other.to_frame())
+
+    def probability(self, theta: ArrayLike) -> Floats:
+        """The chance of a right answer, theta × item. A single ability gives one row, flat."""
+        return self._by_ability(self.model.probability, theta)
+
+    def information(self, theta: ArrayLike) -> Floats:
+        """Fisher information, theta × item. A single ability gives one row, flat."""
+        return self._by_ability(self.model.information, theta)
+
+    def test_information(self, theta: ArrayLike) -> Floats:
+        """The information of all the items together, at each ability."""
+        return self.information(theta).sum(axis=-1)
+
+    @property
+    def peak(self) -> Floats:
+        """The ability at which each item is most informative."""
+        return self.model.peak.copy()
+
+    @property
+    def peak_information(self) -> Floats:
+        """Each item's information at its peak: D²/4 in the 1PL."""
+        return self.model.peak_information.copy()
+
+    def positions(self, ids: Iterable[Any]) -> Ints:
+        """Where the items with these ids stand in the pool. 7 and "7" are the same id."""
+        wanted = list(ids)
+        found = self._id_texts.get_indexer(pd.Index([str(label) for label in wanted]))
+        for missing in np.flatnonzero(found < 0):
+            hint = validate.suggestion(wanted[missing], self.ids.tolist())
+            raise ValueError(f"The pool has no item {str(wanted[missing])!r}. {hint}")
+        return found
+
+    def subset(self, items: Iterable[Any]) -> "ItemPool":
+        """The items with the given ids, or those marked True. They keep their ids."""
+        wanted = list(items)
+        if wanted and all(isinstance(mark, bool | np.bool_) for mark in wanted):
+            keep: Ints = np.flatnonzero(self._per_item("The mask", np.array(wanted), False))
+        else:
+            keep = self.positions(wanted)
+        return self._from_frame(self.to_frame().iloc[keep])
+
+    def replace(self, **changes: Any) -> "ItemPool":
+        """A copy with some of the constructor's arguments changed."""
+        names = ("b", "D", "a", "c", "d", "content", "ids", "attributes")
+        return ItemPool(**{name: getattr(self, name) for name in names} | changes)
+
+    def extend(self, other: "ItemPool") -> "ItemPool":
+        """This pool followed by another. New items numbered 0, 1, ... are numbered on from here."""
+        if other.D != self.D:
+            raise ValueError(f"The pools have D = {self.D:g} and {other.D:g}. Rescale a in one.")
+        added = other.to_frame()
+        if other.ids.equals(pd.RangeIndex(len(other))):
+            numbered = [int(text) for text in self._id_texts if text.isdecimal()]
+            added["item"] += max(numbered, default=-1) + 1
+        return self._from_frame(pd.concat([self.to_frame(), added]))
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per item. The scaling constant is in `.attrs["D"]`."""
+        columns = (self.ids, self._model_names(), self.a, self.b, self.c, self.d, self.content)
+        own = dict(zip(_OWN_COLUMNS, (*columns, [()] * len(self)), strict=True))
+        frame = pd.DataFrame(own | self.attributes).infer_objects()
+        frame.attrs["D"] = self.D
+        return frame
+
+    @cached_property
+    def keys(self) -> randomness.Keys:
+        """Each item's key for simulated answers. It follows the id, not the place in the pool."""
+        return np.array([randomness.key("item", text) for text in self._id_texts], dtype=np.uint64)
+
+    def __repr__(self) -> str:
+        models = ", ".join(np.unique(self._model_names()))
+        areas = "" if self.content is None else f", {len(set(self.content))} areas"
+        return (
+            f"ItemPool: {len(self):,} item{'s' * (len(self) > 1)} ({models}), D = {self.D:g}, "
+            f"b from {self.b.min():.2f} to {self.b.max():.2f}{areas}"
+        )
+
+    def _repr_html_(self) -> str:
+        shown = self.to_frame().drop(columns="thresholds").dropna(axis=1, how="all")
+        return f"<p>{self!r}</p>{shown.round(3).to_html(index=False, max_rows=10, border=0)}"
+
+    @cached_property
+    def _id_texts(self) -> pd.Index:
+        return pd.Index([str(label) for label in self.ids.tolist()])
+
+    def _model_names(self) -> np.ndarray:
+        plain = "1PL" if (self.a == 1).all() else "2PL"
+        return np.select([self.d < 1, self.c > 0], ["4PL", "3PL"], plain)
+
+    def _from_frame(self, frame: pd.DataFrame) -> "ItemPool":
+        return ItemPool(
+            frame["b"],
+            D=self.D,
+            a=frame["a"],
+            c=frame["c"],
+            d=frame["d"],
+            content=None if frame["content"].isna().all() else frame["content"],
+            ids=frame["item"],
+            attributes=frame.drop(columns=list(_OWN_COLUMNS)),
+        )
+
+    def _by_ability(self, curve: Callable[[Floats, Ints], Floats], theta: ArrayLike) -> Floats:
+        values = curve(validate.numbers("theta", theta)[:, None], np.arange(len(self)))
+        return values[0] if np.ndim(theta) == 0 else values
+
+    def _checked_ids(self, ids: Iterable[Any] | None) -> pd.Index:
+        if ids is None:
+            return pd.RangeIndex(len(self))
+        index = pd.Index(self._labels("ids", ids).tolist())
+        if index.hasnans:
+            raise ValueError(f"The id at index {index.isna().argmax()} is missing. Give it one.")
+        for repeated in index[index.map(str).duplicated()].tolist():
+            raise ValueError(f"The id {repeated!r} is used twice. Give each item its own.")
+        return index
+
+    def _labels(self, name: str, values: Any) -> np.ndarray:
+        single = isinstance(values, str) or not isinstance(values, Iterable)
+        labels = pd.Series([values] if single else list(values)).to_numpy(dtype=object, copy=True)
+        return self._per_item(name, labels, single)
+
+    def _per_item(self, name: str, values: np.ndarray, one_for_all: bool) -> np.ndarray:
+        if one_for_all:
+            return values.repeat(len(self))
+        if len(values) != len(self):
+            raise ValueError(
+                f"{name} has {len(values)} values for {len(self)} items. Give one per item."
+            )
+        return values
+
+    def _require(self, holds: np.ndarray, rule: str) -> None:
+        for i in np.flatnonzero(~holds):
+            raise ValueError(
+                f"Item {self.ids.tolist()[i]!r} (a = {self.a[i]:g}, c = {self.c[i]:g}, "
+                f"d = {self.d[i]:g}): {rule}. Correct the item or leave it out."
+            )

@@ -1,0 +1,87 @@
+"""The raw results of a run, as arrays. IPUI is computed here, from the recorded steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from catlab.arrays import Bools, Floats, Ints
+from catlab.pool import ItemPool
+
+#: Examinees are dealt into this many groups, for Monte Carlo errors by the jackknife.
+GROUPS = 20
+
+
+def group_of(examinee: Ints) -> Ints:
+    """Dealt by the golden ratio: even in size, and in step with no pattern in the abilities."""
+    return (examinee * 0.6180339887498949 % 1 * GROUPS).astype(np.intp)
+
+
+class Step(NamedTuple):
+    """One position of the test, for everyone who reached it."""
+
+    row: Ints
+    item: Ints
+    response: Ints
+    estimate_before: Floats
+    estimate: Floats
+    se: Floats
+    at_bound: Bools
+
+
+_STEP_TYPES = (np.intp, np.int64, float, float, float, bool)
+
+
+@dataclass(frozen=True)
+class Records:
+    examinees: dict[str, np.ndarray]
+    #: By examinee, then position. Empty where steps are not kept.
+    steps: dict[str, np.ndarray]
+    #: How often each item was given: group × item.
+    uses: Ints
+
+    @classmethod
+    def gather(cls, pool: ItemPool, first: int, history: list[Step], reasons: Ints) -> "Records":
+        """Rearrange the steps of the examinees numbered from `first`."""
+        size = len(reasons)
+        length = np.zeros(size, dtype=np.intp)
+        for step in history:
+            length[step.row] += 1
+        ends = length.cumsum()
+        steps = {
+            name: np.empty(ends[-1], dtype=kind)
+            for name, kind in zip(Step._fields[1:], _STEP_TYPES, strict=True)
+        }
+        for position, step in enumerate(history):
+            places = (ends - length)[step.row] + position
+            for column, values in zip(steps.values(), step[1:], strict=True):
+                column[places] = values
+
+        # Eq. 3.4 to 3.6 of Gönülateş (2015): each item counts at the estimate made before it.
+        item, row = steps["item"], np.arange(size).repeat(length)
+        steps["information"] = pool.model.information(steps["estimate_before"], item)
+        steps["ipui"] = np.minimum(steps["information"] / pool.model.peak_information[item], 1.0)
+
+        tested = length > 0
+        examinees: dict[str, np.ndarray] = {"length": length, "stop_reason": reasons.copy()}
+        for name, blank in (("estimate", np.nan), ("se", np.nan), ("at_bound", False)):
+            examinees[name] = np.full(size, blank)
+            examinees[name][tested] = steps[name][ends[tested] - 1]
+        examinees["ipui"] = np.bincount(row, steps["ipui"], size) / np.where(tested, length, np.nan)
+        cells = group_of(first + np.arange(size))[row] * len(pool) + item
+        uses = np.bincount(cells, minlength=GROUPS * len(pool)).reshape(GROUPS, -1)
+        return cls(examinees, steps, uses)
+
+    @classmethod
+    def join(cls, parts: Sequence["Records"]) -> "Records":
+        """Consecutive parts as one. Their columns are released along the way, to save memory."""
+
+        def stack(tables: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+            return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}
+
+        return cls(
+            stack([part.examinees for part in parts]),
+            stack([part.steps for part in parts]),
+            sum((part.uses for part in parts[1:]), parts[0].uses),
+        )

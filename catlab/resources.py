@@ -1,0 +1,25 @@
+"""The lessons and data that come with the package."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from catlab import validate
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries both folders inside the package; in a checkout they stand beside it.
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+NOTEBOOKS = _ROOT / "notebooks"
+DATA = _ROOT / "data"
+
+
+def published(table: str) -> pd.DataFrame:
+    """A table of Gönülateş (2015) by its number, such as "3.2", as it was printed."""
+    files = {path.stem.removeprefix("table_").replace("_", "."): path for path in _tables()}
+    if table not in files:
+        raise ValueError(f"There is no table {table!r}. {validate.suggestion(table, files)}")
+    return pd.read_csv(files[table])
+
+
+def _tables() -> list[Path]:
+    return sorted((DATA / "published").glob("table_*.csv"))

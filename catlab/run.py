@@ -1,0 +1,104 @@
+"""The result of a simulation, a replay, a trace or a live test."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from catlab.arrays import Floats
+from catlab.design.design import Design
+from catlab.design.stopping import Reason
+from catlab.outcomes import summarize
+from catlab.pool import ItemPool
+from catlab.records import Records
+
+_STEP_COLUMNS = ("response", "estimate_before", "estimate", "se", "information", "ipui", "at_bound")
+
+
+class Run:
+    """Three tables (`examinees`, `steps`, `items`), the pool's `ipui`, and a `summary()`."""
+
+    def __init__(
+        self,
+        pool: ItemPool,
+        design: Design,
+        seed: int | None,
+        theta: Floats | None,
+        records: Records,
+    ) -> None:
+        self.pool, self.design, self.seed, self._records = pool, design, seed, records
+        self._theta = np.full(len(self), np.nan) if theta is None else theta
+
+    def __len__(self) -> int:
+        return len(self._records.examinees["length"])
+
+    @cached_property
+    def examinees(self) -> pd.DataFrame:
+        """A row per examinee. `theta` is NaN where the true ability is unknown."""
+        records = self._records.examinees
+        reasons = pd.Index([reason.name for reason in Reason]).take(records["stop_reason"])
+        return self._table(
+            theta=self._theta.copy(),
+            **{name: records[name].copy() for name in ("estimate", "se", "length", "ipui")},
+            stop_reason=reasons,
+            at_bound=records["at_bound"].copy(),
+        )
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        """A row per item given. `information` and `ipui` are taken at `estimate_before`."""
+        steps, length = self._records.steps, self._records.examinees["length"]
+        if not steps:
+            raise ValueError("This run kept no steps. Simulate again without keep_steps=False.")
+        return self._table(
+            examinee=np.arange(len(self)).repeat(length),
+            position=np.arange(1, length.sum() + 1) - (length.cumsum() - length).repeat(length),
+            item=self.pool.ids.take(steps["item"]),
+            **{name: steps[name] for name in _STEP_COLUMNS},
+        )
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """A row per item, in pool order. `exposure` is the share of examinees who were given it."""
+        return self._table(item=self.pool.ids, exposure=self._records.uses.sum(axis=0) / len(self))
+
+    @property
+    def ipui(self) -> float:
+        """The pool's IPUI: the mean over examinees, each counting once (Eq. 3.6)."""
+        return float(pd.Series(self._records.examinees["ipui"]).mean())
+
+    def path(self, examinee: int = 0) -> pd.DataFrame:
+        """One examinee's steps, with each item's difficulty `b` and the `running_ipui`."""
+        if examinee not in range(len(self)):
+            raise ValueError(f"There is no examinee {examinee!r}. Choose 0 to {len(self) - 1}.")
+        length = self._records.examinees["length"]
+        first = length[:examinee].sum()
+        rows = slice(first, first + length[examinee])
+        path = self.steps.iloc[rows].drop(columns="examinee").reset_index(drop=True)
+        path.insert(2, "b", self.pool.b[self._records.steps["item"][rows]])
+        return path.assign(running_ipui=path["ipui"].cumsum() / path["position"])
+
+    def summary(self) -> pd.DataFrame:
+        """A row per measure: its `value`, and the Monte Carlo error of that value (`mc_error`)."""
+        table = summarize(self._theta, self._records, self.design.estimate.shrinks)
+        table.attrs["D"] = self.pool.D
+        return table.rename_axis(columns=f"D = {self.pool.D:g}")
+
+    def __repr__(self) -> str:
+        seed = "" if self.seed is None else f", seed {self.seed}"
+        bound = np.count_nonzero(self._records.examinees["at_bound"])
+        return (
+            f"Run: {len(self):,} examinee{'s' * (len(self) > 1)}, pool of {len(self.pool):,}, "
+            f"D = {self.pool.D:g}{seed}, IPUI {self.ipui:.3f} (against each item's own peak)"
+            + (f"; {bound:,} ended on the estimator's bound" if bound else "")
+        )
+
+    def _repr_html_(self) -> str:
+        table = self.summary().dropna(subset="value").round(4)
+        return f"<p>{self!r}</p>{table.to_html(border=0, na_rep='')}"
+
+    def _table(self, **columns: Any) -> pd.DataFrame:
+        table = pd.DataFrame(columns, copy=False)
+        table.attrs["D"] = self.pool.D
+        return table

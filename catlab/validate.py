@@ -1,0 +1,78 @@
+"""Checks on user input. Each error names the value and the remedy."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from catlab.arrays import Floats
+
+
+def number(name: str, value: Any, *, positive: bool = False) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise ValueError(f"{name} must be a finite number, not {value!r}.")
+    if positive and value <= 0:
+        raise ValueError(f"{name} must be above 0, not {value}.")
+    return float(value)
+
+
+def count(name: str, value: Any, *, least: int = 1, most: int | None = None) -> int:
+    whole = not isinstance(value, bool) and isinstance(value, Real) and value % 1 == 0
+    if not whole or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    if most is not None and value > most:
+        raise ValueError(f"{name} is {int(value):,}; the limit is {most:,}. Ask for fewer.")
+    return int(value)
+
+
+def numbers(name: str, values: Any) -> Floats:
+    """A fresh one-dimensional array of finite numbers; a single number counts as one."""
+    try:
+        array = np.array(values, dtype=float, ndmin=1)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers only: {error}.") from None
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be a flat list of numbers, not of shape {array.shape}.")
+    bad = np.flatnonzero(~np.isfinite(array))
+    if bad.size:
+        raise ValueError(
+            f"{name} is {array[bad[0]]} at index {bad[0]}. Correct that entry or leave it out."
+        )
+    return array
+
+
+def interval(name: str, bounds: Any, *, finite: bool = True) -> tuple[float, float]:
+    try:
+        low, high = (float(end) for end in bounds)
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be a pair such as (-4, 4), not {bounds!r}.") from None
+    if not low < high:
+        raise ValueError(f"{name} must be (low, high) with low below high, not {bounds!r}.")
+    if finite and not math.isfinite(high - low):
+        raise ValueError(f"{name} must be finite, such as (-4, 4), not {bounds!r}.")
+    return low, high
+
+
+def kind(name: str, value: Any, expected: type, example: str) -> None:
+    if not isinstance(value, expected):
+        found = f"the class {value.__name__}" if isinstance(value, type) else repr(value)[:60]
+        raise ValueError(f"{name} must be something like {example}, not {found}.")
+
+
+def suggestion(word: object, known: Iterable[object]) -> str:
+    """The end of an error message about an unknown name."""
+    names = {str(name).lower(): name for name in known}
+    close = difflib.get_close_matches(str(word).lower(), names, n=1)
+    if close:
+        return f"Did you mean {names[close[0]]!r}?"
+    shown = [repr(name) for name in list(names.values())[:12]]
+    return f"Choose from: {', '.join(shown)}{', ...' * (len(names) > 12)}." if names else ""
+
+
+def settle(part: object, **fields: Any) -> None:
+    """Store checked values on a frozen dataclass."""
+    for name, value in fields.items():
+        object.__setattr__(part, name, value)

@@ -1,0 +1,38 @@
+import json
+from pathlib import Path
+
+import numpy as np
+
+import catlab as cl
+
+ROOT = Path(__file__).parent.parent
+
+
+def reference(name):
+    return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def pattern(pool, items, responses):
+    row = np.full(len(pool), np.nan)
+    row[items] = responses
+    return row
+
+
+def fixed(length, **parts):
+    return cl.Design(stop=cl.Stop(max_items=length), **parts)
+
+
+def bank(size, model="3PL", seed=1, **options):
+    parameters = {"b": cl.Normal(0, 1.2)}
+    if model != "1PL":
+        parameters["a"] = cl.Uniform(0.4, 2.0)
+    if model in ("3PL", "4PL"):
+        parameters["c"] = cl.Uniform(0, 0.3)
+    if model == "4PL":
+        parameters["d"] = cl.Uniform(0.85, 1)
+    return cl.generate_pool(size, D=1.7, seed=seed, **parameters | options)
+
+
+def answers(pool, theta, seed=0):
+    chance = pool.probability(theta)
+    return (np.random.default_rng(seed).random(chance.shape) < chance).astype(int)

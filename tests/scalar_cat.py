@@ -1,0 +1,92 @@
+"""A slow, obvious adaptive test for one examinee. It shares no arithmetic with the package."""
+
+import numpy as np
+from scipy.integrate import simpson
+from scipy.optimize import brentq
+from scipy.special import expit
+from scipy.stats import norm
+
+import catlab as cl
+
+
+def curves(pool, item, theta):
+    """P, 1 − P and P′."""
+    slope, c, d = pool.D * pool.a[item], pool.c[item], pool.d[item]
+    up, down = expit(slope * (theta - pool.b[item])), expit(-slope * (theta - pool.b[item]))
+    return c + (d - c) * up, 1 - d + (d - c) * down, (d - c) * slope * up * down
+
+
+def information(pool, item, theta):
+    right, wrong, rise = curves(pool, item, theta)
+    return rise**2 / (right * wrong)
+
+
+def log_likelihood(pool, record, theta):
+    return sum((np.log(curves(pool, i, theta)[1 - u]) for i, u in record), 0 * theta)
+
+
+def slope_of_log_likelihood(pool, record, theta):
+    return sum(
+        (2 * u - 1) * curves(pool, i, theta)[2] / curves(pool, i, theta)[1 - u] for i, u in record
+    )
+
+
+def estimate(pool, record, rule):
+    if isinstance(rule, cl.ML) and rule.until_mixed and len({u for _, u in record}) == 1:
+        theta, se = estimate(pool, record, rule.until_mixed)
+        return np.clip(theta, *(rule.bounds or (-np.inf, np.inf))), se
+    mean, precision = (0, 0) if isinstance(rule, cl.ML) else (rule.mean, rule.sd**-2)
+    grid = np.linspace(
+        *(rule.bounds or ((-10, 10) if isinstance(rule, cl.ML) else (-20, 20))), 4001
+    )
+
+    def height(theta):
+        return log_likelihood(pool, record, theta) - precision * (theta - mean) ** 2 / 2
+
+    def slope(theta):
+        return slope_of_log_likelihood(pool, record, theta) - precision * (theta - mean)
+
+    if isinstance(rule, cl.EAP):
+        density = np.exp(height(grid) - height(grid).max())
+        density /= simpson(density, x=grid)
+        theta = simpson(grid * density, x=grid)
+        return theta, np.sqrt(simpson((grid - theta) ** 2 * density, x=grid))
+    rising = slope(grid) > 0
+    turns = np.flatnonzero(rising[:-1] & ~rising[1:])
+    peaks = [brentq(slope, grid[i], grid[i + 1], xtol=1e-13) for i in turns]
+    theta = max(peaks + [grid[0]] * (not rising[0]) + [grid[-1]] * bool(rising[-1]), key=height)
+    return theta, 1 / np.sqrt(sum(information(pool, i, theta) for i, _ in record) + precision)
+
+
+def ranked_items(pool, design, record, theta):
+    """The items that may come next, best first."""
+    items = [i for i in range(len(pool)) if i not in dict(record)]
+    if design.content:
+        given = [pool.content[i] for i, _ in record]
+        targets = design.content.targets
+        area = max(
+            targets, key=lambda a: round(targets[a] - given.count(a) / max(len(given), 1), 9)
+        )
+        items = [i for i in items if pool.content[i] == area]
+    if isinstance(design.select, cl.LikelihoodWeighted):
+        grid = np.linspace(*design.select.bounds, 1001)
+        weight = np.exp(log_likelihood(pool, record, grid))
+        return sorted(items, key=lambda i: -simpson(weight * information(pool, i, grid), x=grid))
+    return sorted(items, key=lambda i: -information(pool, i, theta))
+
+
+def take_test(pool, design, responses):
+    """(item, estimate, se) at each step."""
+    record, steps, theta, stop = [], [], design.start, design.stop
+    while len(record) < (stop.max_items or len(pool)):
+        item = ranked_items(pool, design, record, theta)[0]
+        record.append((item, responses[item]))
+        theta, se = estimate(pool, record, design.estimate)
+        steps.append((item, theta, se))
+        precise = stop.se is not None and se <= stop.se
+        decided = stop.cut is not None and (
+            abs(theta - stop.cut) > norm.ppf(0.5 + stop.confidence / 2) * se
+        )
+        if len(record) >= stop.min_items and (precise or decided):
+            break
+    return steps
