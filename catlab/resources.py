@@ -23,3 +23,8 @@ def published(table: str) -> pd.DataFrame:
 
 def _tables() -> list[Path]:
     return sorted((DATA / "published").glob("table_*.csv"))
+
+
+def lessons() -> list[Path]:
+    """The course's notebooks, in reading order."""
+    return sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))

@@ -1,0 +1,166 @@
+"""Charts of one examinee's test."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from catlab import validate
+from catlab.charts.basic import (
+    ABILITY,
+    Range,
+    assemble,
+    axis,
+    curves,
+    guides,
+    layer,
+    series,
+    stacked,
+)
+from catlab.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, SKY
+from catlab.engine.score import log_likelihood
+from catlab.pool import ItemPool
+from catlab.run import Run
+
+
+def progress(
+    run: Run,
+    examinee: int = 0,
+    *,
+    title: str = "One adaptive test",
+    upto: int | None = None,
+    length: int | None = None,
+    y_range: Range = (-4, 4),
+) -> alt.LayerChart:
+    """The estimate and its 95% interval after each answer, and each item's difficulty.
+
+    A grey line joins each item to the estimate that it was chosen for: the flatter, the better
+    the fit. `upto` stops the story early; `length` leaves room for items that are still to come.
+    """
+    whole = run.path(examinee)
+    path, theta = whole.iloc[:upto], run.examinees["theta"][examinee]
+    if y_range is not None:  # the interval may leave the frame, but no point does
+        points = np.concatenate([whole["b"], whole["estimate"], whole["estimate_before"]])
+        y_range = (points - 0.3).min(initial=y_range[0]), (points + 0.3).max(initial=y_range[1])
+    x = _position("Items answered", 0, length or len(whole))
+    y = axis("y", "Ability and difficulty", y_range)
+    names = ["Estimate", "Item, right", "Item, wrong"]
+    looks: dict[str, Any] = {
+        "color": series(names, [BLUE, GREEN, ORANGE]),
+        "shape": series(names, ["circle", "triangle-up", "triangle-down"]),
+    }
+    estimates = pd.DataFrame(
+        {
+            "x": [0, *path["position"]],
+            "y": [*whole["estimate_before"][:1], *path["estimate"]] or [None],
+        }
+    ).assign(series=names[0])
+    items = {"x": path["position"], "y": path["b"], "series": np.take(names, 2 - path["response"])}
+    gaps = items | {"x2": path["position"] - 1, "y2": path["estimate_before"]}
+    margin = (1.96 * path["se"]).clip(upper=50)
+    band = {"x": path["position"], "y": path["estimate"] - margin, "top": path["estimate"] + margin}
+    layers = [
+        layer(band, "area", {"color": SKY, "opacity": 0.25}, x=x, y=y, y2={"field": "top"}),
+        *guides("y", None if np.isnan(theta) else {"": theta}),
+        layer(gaps, "rule", {"color": GREY}, x=x, y=y, x2={"field": "x2"}, y2={"field": "y2"}),
+        layer(estimates, "line", x=x, y=y),
+        layer(estimates, "point", {"size": 60}, x=x, y=y, **looks),
+        layer(items, "point", {"size": 150}, x=x, y=y, **looks),
+    ]
+    story = "No answers yet."
+    if len(path):
+        last = path.iloc[-1]
+        story = (
+            f"After {len(path)} items, {path['response'].sum()} of them right, the estimate is "
+            f"{last['estimate']:z.2f} with SE {last['se']:.2f}."
+        )
+    truth = "" if np.isnan(theta) else f" Dashed: true θ, {theta:z.1f}."
+    return assemble(layers, f"{title}\nShaded: 95% interval.{truth} D = {run.pool.D:g}", story)
+
+
+def ipui_by_step(
+    run: Run,
+    examinee: int = 0,
+    *,
+    title: str = "How well each item fitted",
+    length: int | None = None,
+) -> alt.LayerChart:
+    """A bar for each item's IPUI, and a line for their running mean."""
+    path = run.path(examinee)
+    x = _position("Item", 0.4, length or len(path))
+    y = axis("y", "Share of the item's peak information", (0, 1.03))
+    color = series(["This item", "Mean so far (IPUI)"], [SKY, INK])
+    bars = {"x": path["position"] - 0.4, "end": path["position"] + 0.4, "y": path["ipui"]}
+    mean = stacked(path["position"], {"Mean so far (IPUI)": path["running_ipui"]})
+    layers = [
+        layer(
+            bars | {"series": "This item"},
+            "rect",
+            x=x,
+            x2={"field": "end"},
+            y=y,
+            y2={"datum": 0},
+            color=color,
+        ),
+        layer(mean, "line", x=x, y=y, color=color),
+    ]
+    result = f"IPUI {path['ipui'].mean():.3f}" if len(path) else "No answers yet"
+    return assemble(layers, f"{title}\n{result}", f"{result}.")
+
+
+def next_item(run: Run, position: int, examinee: int = 0) -> alt.LayerChart:
+    """The information of the item given at `position`, against the unused items' best."""
+    path, pool = run.path(examinee), run.pool
+    step = path.iloc[validate.count("position", position, most=len(path)) - 1]
+    before = step["estimate_before"]
+    theta = np.linspace(min(-4, before - 1), max(4, before + 1), 81)
+    *used, given = pool.positions(path["item"][:position])
+    others = np.setdiff1d(np.arange(len(pool)), [*used, given])
+    rivals = others[np.argsort(-pool.information(before)[others], kind="stable")[:8]]
+    information = pool.information(theta)
+    x = axis("x", ABILITY, (theta[0], theta[-1]))
+    y = axis("y", "Information", (0, 1.2 * pool.peak_information.max()))
+    names = ["Item given", "Next best unused items"]
+    color = series(names, [BLUE, GREY])
+    rest = stacked(theta, {i: information[:, i] for i in [*rivals, given]})
+    rest = rest.assign(item=rest["series"], series=names[1])
+    layers = [
+        layer(rest, "line", {"strokeWidth": 1}, x=x, y=y, color=color, detail={"field": "item"}),
+        layer(stacked(theta, {names[0]: information[:, given]}), "line", x=x, y=y, color=color),
+        *guides("x", {f"estimate {before:z.2f}": before}),
+    ]
+    story = f"It has b = {step['b']:z.2f} and information {step['information']:.2f} at the estimate"
+    return assemble(
+        layers, f"Choosing item {position}\nAt the estimate made before it", story + "."
+    )
+
+
+def likelihood(
+    pool: ItemPool,
+    responses: Any,
+    *,
+    prior_sd: float | None = None,
+    marks: Mapping[str, float] | None = None,
+    title: str = "What the answers say about ability",
+) -> alt.LayerChart:
+    """The likelihood and, with `prior_sd`, a prior centred on 0 and the posterior."""
+    theta = np.linspace(-6, 6, 181)
+    logs = {"Likelihood": log_likelihood(pool, responses, theta)}
+    if prior_sd is not None:
+        log_prior = -0.5 * (theta / validate.number("prior_sd", prior_sd, positive=True)) ** 2
+        logs |= {"Posterior": logs["Likelihood"] + log_prior, "Prior": log_prior}
+    return curves(
+        theta,
+        {name: np.exp(values - values.max()) for name, values in logs.items()},
+        title=f"{title}\nD = {pool.D:g}",
+        y_title="Height, as a share of the highest",
+        y_range=(0, 1.25),
+        x_marks=marks,
+    )
+
+
+def _position(title: str, first: float, last: int) -> dict[str, Any]:
+    whole_numbers = {"axis": {"tickMinStep": 1, "format": "d", "grid": False}}
+    return axis("x", title, (first - 0.3 * (first == 0), max(last, 1) + 0.6)) | whole_numbers

@@ -1,0 +1,67 @@
+"""Charts of items and fixed tests."""
+
+from collections.abc import Mapping
+
+import altair as alt
+import numpy as np
+
+from catlab.charts.basic import Range, beside, curves
+from catlab.efficiency import relative_efficiency
+from catlab.pool import ItemPool
+
+THETA = np.linspace(-4, 4, 161)
+
+
+def item_curves(pool: ItemPool, *, information_range: Range = None) -> alt.ConcatChart:
+    """The response curve and the information curve of each of a few items."""
+    if len(pool) > 12:
+        raise ValueError(
+            f"{len(pool)} curves cannot be told apart. Pass pool.subset() of up to 12."
+        )
+    return beside(
+        curves(
+            THETA,
+            dict(zip(pool.ids, pool.probability(THETA).T, strict=True)),
+            title=f"Response curve (D = {pool.D:g})",
+            y_title="Chance of a right answer",
+            y_range=(0, 1),
+        ),
+        curves(
+            THETA,
+            dict(zip(pool.ids, pool.information(THETA).T, strict=True)),
+            title="Information curve",
+            y_title="Information",
+            y_range=information_range,
+        ),
+    )
+
+
+def efficiency(
+    tests: Mapping[str, ItemPool], *, information_range: Range = None
+) -> alt.ConcatChart:
+    """Two tests' information, and the relative efficiency of the first to the second."""
+    if len(tests) != 2:
+        raise ValueError(f"Relative efficiency compares two tests, not {len(tests)}.")
+    (first, test), (second, baseline) = tests.items()
+    theta = THETA[np.abs(THETA) <= 3]
+    ratio = relative_efficiency(test, baseline, theta)
+    reach = max(4, 1.1 * ratio.max(), 1.1 / ratio.min())
+    scaling = " and ".join(dict.fromkeys(f"{pool.D:g}" for pool in tests.values()))
+    return beside(
+        curves(
+            theta,
+            {name: pool.test_information(theta) for name, pool in tests.items()},
+            title=f"Test information\nD = {scaling}",
+            y_title="Information",
+            y_range=information_range,
+        ),
+        curves(
+            theta,
+            {"the ratio": ratio},
+            title=f"Relative efficiency\nAbove 1, {first} measures better",
+            y_title=f"{first} ÷ {second} (log scale)",
+            y_range=(1 / reach, reach),
+            y_marks={"equal": 1},
+            log_y=True,
+        ),
+    )

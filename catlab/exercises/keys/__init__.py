@@ -1,0 +1,1 @@
+"""The answer keys, one module per lesson. Looking is allowed, but trying first teaches more."""

@@ -1,0 +1,7 @@
+"""Live charts under controls, for JupyterLab and Voilà."""
+
+from catlab.widgets.controls import AnswerSheet, choice, slider
+from catlab.widgets.live import Live
+from catlab.widgets.quiz import ArithmeticQuiz
+
+__all__ = ["AnswerSheet", "ArithmeticQuiz", "Live", "choice", "slider"]

@@ -1,0 +1,82 @@
+"""The one way to put a chart under controls."""
+
+import html
+import os
+from collections.abc import Callable
+from typing import Any
+
+import altair as alt
+import ipywidgets as W
+import pandas as pd
+
+from catlab.charts.theme import Picture
+
+#: Set to "1" to show pictures in place of widgets, for reports and stored notebooks.
+STATIC = "CATLAB_STATIC"
+
+_TEXT_STYLE = "font-size:16px;line-height:1.4;margin:6px 0;max-width:860px"
+
+
+class Live:
+    """Show `draw(**values of the controls)`, and draw again whenever a control moves.
+
+    `draw` returns a chart, a sentence, a DataFrame, or a tuple of them. Make the `Live` the last
+    line of a cell. Wherever widgets cannot run, the output is a picture of the first drawing.
+    """
+
+    def __init__(self, draw: Callable[..., Any], /, **controls: W.ValueWidget) -> None:
+        self._draw, self.controls = draw, controls
+        self._parts = self._drawn()  # outside any callback, so that an error fails the cell
+        self.view, self.error = W.HTML(_html(self._parts)), W.HTML()
+        panel = W.HBox(list(controls.values()), layout={"flex_flow": "row wrap"})
+        self.widget = W.VBox([panel, self.error, self.view])
+        for control in controls.values():
+            control.observe(self._redraw, "value")
+
+    def _drawn(self) -> list[Any]:
+        result = self._draw(**{name: control.value for name, control in self.controls.items()})
+        return [
+            Picture(part.to_dict(validate=False)) if isinstance(part, alt.TopLevelMixin) else part
+            for part in (result if isinstance(result, tuple) else [result])
+        ]
+
+    def _redraw(self, _change: Any) -> None:
+        try:
+            self._parts = self._drawn()
+        except Exception as problem:
+            # Jupyter sends a callback's traceback to a log that few readers open. The old chart
+            # goes too, since it no longer matches the controls.
+            message = html.escape(f"{type(problem).__name__}: {problem}")
+            self.error.value = f'<p role="alert" style="{_TEXT_STYLE};color:#C43E00">{message}</p>'
+            self.view.value = ""
+            raise
+        self.error.value, self.view.value = "", _html(self._parts)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        settings = "; ".join(
+            f"{control.description}: {getattr(control, 'label', control.value)}"
+            for control in self.controls.values()
+            if control.description
+        )
+        note = (
+            f'<p style="color:#666666">{html.escape(settings)}{". " * bool(settings)}'
+            '<em class="catlab-run-me">A picture. Run the notebook to use its controls.</em></p>'
+        )
+        pictures = [part for part in self._parts if isinstance(part, Picture)]
+        bundle: dict[str, Any] = pictures[0].bundle() if pictures else {}
+        bundle["text/html"] = note + _html(self._parts)
+        bundle["text/plain"] = "\n".join(map(str, self._parts))
+        if os.environ.get(STATIC) != "1":
+            bundle = self.widget._repr_mimebundle_() | bundle
+        return bundle
+
+
+def _html(parts: list[Any]) -> str:
+    def one(part: Any) -> str:
+        if isinstance(part, Picture):
+            return part.html()
+        if isinstance(part, pd.DataFrame):
+            return f'<div class="jp-RenderedHTMLCommon">{part.to_html(border=0, na_rep="")}</div>'
+        return f'<p style="{_TEXT_STYLE}">{html.escape(str(part))}</p>'
+
+    return "".join(map(one, parts))

@@ -1,0 +1,79 @@
+"""An adaptive test to click through."""
+
+from typing import Any
+
+import ipywidgets as W
+import traitlets
+
+from catlab import charts
+from catlab.arithmetic import arithmetic_pool
+from catlab.design.design import Design
+from catlab.design.stopping import Stop
+from catlab.engine.live import LiveTest
+from catlab.run import Run
+from catlab.widgets.live import Live
+
+
+class _Keypad(W.VBox, W.ValueWidget):
+    """A question and its buttons. The value is the places of the buttons clicked so far."""
+
+    value = traitlets.Tuple()
+    description = ""
+
+    def __init__(self) -> None:
+        self.question = W.HTML()
+        look = {"layout": {"width": "110px", "height": "44px"}, "style": {"font_size": "20px"}}
+        self.buttons = [W.Button(**look) for _ in range(4)]
+        for button in self.buttons:
+            button.add_class("catlab-option").on_click(self._press)
+        restart = W.Button(description="Start again", layout={"margin": "10px 0 0 40px"})
+        restart.on_click(lambda _: setattr(self, "value", ()))
+        super().__init__([self.question, W.HBox([*self.buttons, restart])])
+
+    def _press(self, button: W.Button) -> None:
+        self.value = (*self.value, self.buttons.index(button))
+
+    def show(self, question: str, options: tuple[Any, ...]) -> None:
+        self.question.value = f'<p style="font-size:24px;margin:8px 2px">{question}</p>'
+        for button, option in zip(self.buttons, options, strict=True):
+            button.description, button.disabled = str(option), option == ""
+
+
+class ArithmeticQuiz(Live):
+    """`length` arithmetic questions, each chosen for the current estimate. See `.run` for yours."""
+
+    def __init__(self, length: int = 10, seed: int | None = None) -> None:
+        self.pool, self.design = arithmetic_pool(seed), Design(stop=Stop(max_items=length))
+        self._keypad = _Keypad()
+        super().__init__(self._play, clicks=self._keypad)
+
+    @property
+    def run(self) -> Run:
+        return self._test.run
+
+    def _play(self, clicks: tuple[int, ...]) -> tuple[Any, ...]:
+        # Replaying the clicks takes milliseconds, and leaves no state to fall out of step.
+        length = self.design.stop.shortest
+        question, options, answer = self.pool.attributes.values()
+        self._test = test = LiveTest(self.pool, self.design, seed=0)
+        news = "The test knows nothing about you yet, so it starts in the middle."
+        for click in clicks[:length]:
+            item = test.item
+            right = options[item][click] == answer[item]
+            test.answer(right)
+            news = (
+                f"{'Right' if right else 'Wrong'}: {question[item]} = {answer[item]}. "
+                f"Your estimate is {test.estimate:z.2f}, give or take {1.96 * test.se:.2f}."
+            )
+        run = test.run
+        if test.finished:
+            self._keypad.show(f"Finished. Your IPUI is <b>{run.ipui:.2f}</b>.", ("",) * 4)
+        else:
+            asked = (
+                f"Question {test.given + 1} of {length}: &nbsp; <b>{question[test.item]}</b> = ?"
+            )
+            self._keypad.show(asked, options[test.item])
+        return news, charts.beside(
+            charts.progress(run, title="Your test", length=length),
+            charts.ipui_by_step(run, length=length),
+        )

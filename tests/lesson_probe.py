@@ -1,0 +1,51 @@
+"""Checks that run inside a lesson's own kernel, after its last cell."""
+
+import ipywidgets as W
+
+import catlab.exercises
+from catlab.exercises.checking import check, find_key
+from catlab.widgets import AnswerSheet, ArithmeticQuiz, Live
+
+CHECKED = {}
+
+
+def watch_exercises():
+    def recording_check(exercise, answer, /, **given):
+        verdict = check(exercise, answer, **given)
+        CHECKED.setdefault(exercise, []).append((verdict.right, given))
+        return verdict
+
+    catlab.exercises.check = recording_check
+
+
+def try_every_mistake():
+    assert len(CHECKED) >= 3
+    for exercise, ((stub, given), (solution, _)) in CHECKED.items():
+        assert (stub, solution) == (None, True), exercise
+        key = find_key(exercise)
+        assert key.mistakes, exercise
+        for hint, mistake in key.mistakes.items():
+            verdict = check(exercise, mistake if key.cases else mistake(**given), **given)
+            assert (verdict.right, verdict.message) == (False, hint), (exercise, hint, verdict)
+
+
+def extremes(control):
+    if isinstance(control, AnswerSheet):
+        return [(answer,) * len(control.value) for answer in (0, 1)]
+    if isinstance(control, W.IntSlider | W.FloatSlider):
+        return [control.min, control.max]
+    return [value for _, value in control.options]
+
+
+def move_every_control(outputs):
+    panels = [shown for shown in outputs.values() if isinstance(shown, Live)]
+    assert panels
+    for panel in panels:
+        if isinstance(panel, ArithmeticQuiz):
+            continue  # it has buttons only, and tests of its own
+        for name, control in panel.controls.items():
+            views = set()
+            for value in extremes(control):
+                control.value = value  # an error in the redraw is raised here
+                views.add(panel.view.value)
+            assert len(views) > 1, f"{name} changes nothing"
