@@ -90,7 +90,7 @@ def ipui_by_step(
     """A bar for each item's IPUI, and a line for their running mean."""
     path = run.path(examinee)
     x = _position("Item", 0.4, length or len(path))
-    y = axis("y", "Share of the item's peak information", (0, 1.03))
+    y = axis("y", "Fit of the item (1 = perfect)", (0, 1.03))
     color = series(["This item", "Mean so far (IPUI)"], [SKY, INK])
     bars = {"x": path["position"] - 0.4, "end": path["position"] + 0.4, "y": path["ipui"]}
     mean = stacked(path["position"], {"Mean so far (IPUI)": path["running_ipui"]})
@@ -111,18 +111,19 @@ def ipui_by_step(
 
 
 def next_item(run: Run, position: int, examinee: int = 0) -> alt.LayerChart:
-    """The information of the item given at `position`, against the unused items' best."""
+    """The information of the item given at `position`, among a sample of the unused items."""
     path, pool = run.path(examinee), run.pool
     step = path.iloc[validate.count("position", position, most=len(path)) - 1]
     before = step["estimate_before"]
     theta = np.linspace(min(-4, before - 1), max(4, before + 1), 81)
     *used, given = pool.positions(path["item"][:position])
     others = np.setdiff1d(np.arange(len(pool)), [*used, given])
-    rivals = others[np.argsort(-pool.information(before)[others], kind="stable")[:8]]
+    by_peak = others[np.argsort(pool.peak[others])]
+    rivals = np.unique(by_peak[np.linspace(0, len(others) - 1, min(len(others), 14)).astype(int)])
     information = pool.information(theta)
     x = axis("x", ABILITY, (theta[0], theta[-1]))
     y = axis("y", "Information", (0, 1.2 * pool.peak_information.max()))
-    names = ["Item given", "Next best unused items"]
+    names = ["Item given", "Some other unused items"]
     color = series(names, [BLUE, GREY])
     rest = stacked(theta, {i: information[:, i] for i in [*rivals, given]})
     rest = rest.assign(item=rest["series"], series=names[1])

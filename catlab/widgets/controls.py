@@ -47,7 +47,7 @@ class AnswerSheet(W.HBox, W.ValueWidget):
 
     def __init__(self, answers: Iterable[int]) -> None:
         self.value = tuple(int(answer) for answer in answers)
-        self._buttons = [W.Button(layout={"width": "54px", "padding": "0"}) for _ in self.value]
+        self._buttons = [W.Button(layout={"width": "48px", "padding": "0"}) for _ in self.value]
         for button in self._buttons:
             button.on_click(self._flip)
         super().__init__(

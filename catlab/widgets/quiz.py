@@ -62,7 +62,7 @@ class ArithmeticQuiz(Live):
             right = options[item][click] == answer[item]
             test.answer(right)
             news = (
-                f"{'Right' if right else 'Wrong'}: {question[item]} = {answer[item]}. "
+                f"{'Right' if right else 'Wrong'}. {question[item]} is {answer[item]}. "
                 f"Your estimate is {test.estimate:z.2f}, give or take {1.96 * test.se:.2f}."
             )
         run = test.run
