@@ -30,10 +30,7 @@ def workloads(seed: int) -> list[Workload]:
     )
     shares = [0.20, 0.12, 0.09, 0.09, 0.09, 0.15, 0.12, 0.14]
     targets = {f"area {number}": share for number, share in enumerate(shares)}
-    areas = [area for area, share in targets.items() for _ in range(round(share * 100))]
-    rasch = cl.generate_pool(
-        1472, content=[areas[i * 37 % 100] for i in range(100)], D=1, seed=seed
-    )
+    rasch = cl.generate_pool(1472, content=targets, D=1, seed=seed)
 
     short = cl.Design(estimate=cl.ML(), stop=cl.Stop(max_items=20))
     precise = cl.Design(

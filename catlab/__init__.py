@@ -11,8 +11,10 @@ from catlab.design.content import KingsburyZara
 from catlab.design.design import Design
 from catlab.design.estimation import EAP, MAP, ML
 from catlab.design.exposure import Randomesque
+from catlab.design.owen import Owen, OwenSelection
 from catlab.design.selection import LikelihoodWeighted, MaxInformation, RandomSelection
 from catlab.design.stopping import Stop
+from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
 from catlab.distributions import Normal, Uniform
 from catlab.efficiency import efficiency_crossings, item_efficiency, relative_efficiency
 from catlab.engine.live import LiveTest
@@ -20,36 +22,67 @@ from catlab.engine.score import log_likelihood, score
 from catlab.engine.simulate import simulate
 from catlab.engine.trace import trace
 from catlab.generate import generate_pool
+from catlab.ideal import Blueprint, bin_and_union, perfect_requests
 from catlab.pool import ItemPool
 from catlab.resources import published
 from catlab.run import Run
-
-__version__ = "0.1.0"
+from catlab.studies.files import load_study, save_study, study_names
+from catlab.studies.recipes import IdealPool, JoinedPool, Population, RandomPool
+from catlab.studies.results import Results
+from catlab.studies.runner import run_study
+from catlab.studies.scorecard import beside_published, scorecard
+from catlab.studies.store import read_results
+from catlab.studies.study import Study, Vary
+from catlab.version import __version__
 
 __all__ = [
     "EAP",
     "MAP",
     "ML",
+    "AfterItems",
+    "Blueprint",
     "Design",
+    "EstimateAtLeast",
+    "IdealPool",
     "ItemPool",
+    "JoinedPool",
     "KingsburyZara",
     "LikelihoodWeighted",
     "LiveTest",
     "MaxInformation",
+    "Mixed",
     "Normal",
+    "Owen",
+    "OwenSelection",
+    "Population",
+    "RandomPool",
     "RandomSelection",
     "Randomesque",
+    "Results",
     "Run",
     "Stop",
+    "Study",
+    "Switch",
     "Uniform",
+    "Vary",
+    "__version__",
+    "beside_published",
+    "bin_and_union",
     "efficiency_crossings",
     "generate_pool",
     "item_efficiency",
+    "load_study",
     "log_likelihood",
+    "perfect_requests",
     "published",
+    "read_results",
     "relative_efficiency",
+    "run_study",
+    "save_study",
     "score",
+    "scorecard",
     "simulate",
+    "study_names",
     "trace",
 ]
 

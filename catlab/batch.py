@@ -2,17 +2,26 @@
 
 import copy
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from catlab import randomness
 from catlab.arrays import Bools, Floats, Ints
 from catlab.models import Answers
-from catlab.numerics.grids import AnswerTable
 from catlab.pool import ItemPool
 
 T = TypeVar("T")
+
+
+class Tally(Protocol):
+    """A row of numbers per examinee that each answer updates, such as a likelihood on a grid."""
+
+    def blank(self, size: int) -> Floats:
+        """The rows before any answer."""
+
+    def apply(self, totals: Floats, codes: Ints) -> None:
+        """Update each row, in place, for one answer."""
 
 
 class Batch:
@@ -27,7 +36,7 @@ class Batch:
         size = len(examinees)
         self.pool, self.given, self._cache = pool, 0, cache
         self._rows: slice | Ints = slice(0, size)
-        self._tables: dict[Hashable, AnswerTable] = {}
+        self._tallies: dict[Hashable, Tally] = {}
         # Every array here has a row per examinee, so that `drop` can treat them all alike.
         self._state: dict[Hashable, np.ndarray] = {
             "examinee": examinees.copy(),
@@ -88,25 +97,25 @@ class Batch:
             self._cache[name] = build()
         return self._cache[name]
 
-    def running_total(self, owner: Hashable, table: AnswerTable) -> Floats:
-        """The table's rows combined over each examinee's answers: examinee × node. Read only.
+    def running_total(self, owner: Hashable, tally: Tally) -> Floats:
+        """The tally of each examinee's answers so far. Read only.
 
-        Only the answers since the owner's last call are worked in, unless its table has changed.
+        Only the answers since the owner's last call are worked in, unless its tally has changed.
         """
         state, rows, size = self._state, self._rows, len(self.blocked)
-        if self._tables.get(owner) is not table:
-            self._tables[owner] = table
-            state[owner, "total"] = np.full((size, len(table.nodes)), table.combine.identity, float)
+        if self._tallies.get(owner) is not tally:
+            self._tallies[owner] = tally
+            state[owner, "total"] = tally.blank(size)
             state[owner, "included"] = np.zeros(size, dtype=np.intp)
         totals, included = state[owner, "total"][rows], state[owner, "included"][rows]
         furthest = included.max()
         for step in range(included.min(), furthest):  # for those whom earlier calls left out
             behind = np.flatnonzero(included <= step)
             theirs = totals[behind]
-            table.apply(theirs, state["codes"][rows, step][behind])
+            tally.apply(theirs, state["codes"][rows, step][behind])
             totals[behind] = theirs
         for step in range(furthest, self.given):
-            table.apply(totals, state["codes"][rows, step])
+            tally.apply(totals, state["codes"][rows, step])
         state[owner, "included"][rows] = self.given
         if not isinstance(rows, slice):
             state[owner, "total"][rows] = totals

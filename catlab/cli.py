@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from catlab import __version__
+from catlab import __version__, load_study, run_study, study_names
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,7 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"catlab: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("catlab: interrupted.", file=sys.stderr)
+        advice = " Run the same command to resume." if options.run is _study else ""
+        print(f"catlab: interrupted.{advice}", file=sys.stderr)
         return 130
     return 0
 
@@ -42,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     lab.set_defaults(run=_lab)
 
     report = commands.add_parser("report", help="run a notebook and write one offline HTML file")
-    report.add_argument("notebook", help="an .ipynb file, or the number of a lesson")
+    report.add_argument("notebook", help="an .ipynb file, a lesson's number, or: scorecard")
     report.add_argument(
         "-p", dest="pairs", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"),
         help="set a parameter; this wins over -f",
@@ -53,6 +54,20 @@ def _parser() -> argparse.ArgumentParser:
     )  # fmt: skip
     report.add_argument("--out", type=Path, required=True, metavar="DIR")
     report.set_defaults(run=_report)
+
+    study = commands.add_parser(
+        "study",
+        help="run a simulation study; run it again to resume",
+        epilog=f"The published studies: {', '.join(study_names())}.",
+    )
+    study.add_argument("study", metavar="NAME|FILE", help="a published study, or a TOML file")
+    study.add_argument("--out", type=Path, required=True, metavar="DIR")
+    study.add_argument("--workers", type=int, metavar="N", help="processes (default: all cores)")
+    study.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster instead")
+    study.add_argument("--format", choices=["csv", "parquet"], default="csv")
+    for name in ("examinees", "replications", "seed"):
+        study.add_argument(f"--{name}", type=int, metavar="N", help="in place of the study's own")
+    study.set_defaults(run=_study)
     return parser
 
 
@@ -71,6 +86,23 @@ def _report(options: argparse.Namespace) -> None:
 
     wanted = {name: value for path in options.files for name, value in _read_yaml(path).items()}
     print(write_report(find_notebook(options.notebook), wanted | dict(options.pairs), options.out))
+
+
+def _study(options: argparse.Namespace) -> None:
+    given = {
+        "population.examinees": options.examinees,
+        "replications": options.replications,
+        "seed": options.seed,
+    }
+    study = load_study(options.study).set({k: v for k, v in given.items() if v is not None})
+    results = run_study(
+        study,
+        options.out,
+        workers=options.workers,
+        scheduler=options.scheduler,
+        format=options.format,
+    )
+    print(f"{results!r}\nThe tables are in {options.out}.")
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """The measures by which a run is judged, and their Monte Carlo errors."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from catlab import validate
 from catlab.arrays import Floats, Ints
 from catlab.records import Records, group_of
 
@@ -16,7 +19,54 @@ MEASURES = (
 )  # fmt: skip
 
 
-def summarize(theta: Floats, records: Records, shrinks: bool) -> pd.DataFrame:
+#: Shares of examinees, where the design has a cut score. "fail_wrong" failed, and should not have.
+DECISIONS = ("accuracy", "pass_correct", "pass_wrong", "fail_correct", "fail_wrong")
+
+
+def decisions(theta: Floats, estimate: Floats, cut: float | None) -> dict[str, Floats]:
+    """1 or 0 for each examinee and kind of decision; NaN where the true ability is unknown."""
+    if cut is None:
+        return {}
+    passed, able = estimate > cut, theta >= cut
+    kinds = (passed == able, passed & able, passed & ~able, ~passed & ~able, ~passed & able)
+    return {
+        name: np.where(np.isnan(theta + estimate), np.nan, kind)
+        for name, kind in zip(DECISIONS, kinds, strict=True)
+    }
+
+
+def by_ability(people: pd.DataFrame, cut: float | None, key: pd.Series) -> pd.DataFrame:
+    """A row for each group of examinees with the same `key`."""
+    error = people["estimate"] - people["theta"]
+    means = {"bias": error, "mse": error**2} | {x: people[x] for x in ("se", "ipui", "length")}
+    decided = decisions(people["theta"].to_numpy(), people["estimate"].to_numpy(), cut)
+    values = pd.DataFrame(means | {name: decided[name] for name in decided.keys() & {"accuracy"}})
+    groups = values.groupby(key, observed=True)
+    table = groups.mean().join(groups.sem().add_suffix("_mc_error"))
+    table.insert(0, "examinees", groups.size())
+    for percent in (5, 25, 50, 75, 95):
+        table[f"ipui_p{percent:02}"] = groups["ipui"].quantile(percent / 100)
+    if key.name == "group":  # among equal abilities there is nothing to correlate
+        pairs = people.groupby(key, observed=True)[["theta", "estimate"]].corr()
+        table["fidelity"] = pairs["estimate"].xs("theta", level=1)
+    return table
+
+
+def ability_groups(theta: pd.Series, edges: Sequence[float] | None) -> pd.Series:
+    """Each examinee's group: their true ability itself, or a label such as "−1 to 0"."""
+    if theta.isna().any():
+        raise ValueError("The true abilities are unknown. Pass theta along with the responses.")
+    if edges is None:
+        if theta.nunique() > max(len(theta) / 2, 1):
+            raise ValueError("Few abilities repeat. Group them, with edges=[-2, -1, 0, 1, 2] say.")
+        return theta
+    cuts = validate.rising("edges", edges)
+    names = [f"{edge:zg}".replace("-", "−") for edge in cuts]
+    labels = [f"below {names[0]}", *map(" to ".join, pairwise(names)), f"{names[-1]} and up"]
+    return pd.cut(theta, [-np.inf, *cuts, np.inf], labels=labels, right=False).rename("group")
+
+
+def summarize(theta: Floats, records: Records, shrinks: bool, cut: float | None) -> pd.DataFrame:
     """Means have the error SD / √n. Other errors come from leaving out a group at a time."""
     tested = np.flatnonzero(records.examinees["length"])
     people = {
@@ -46,6 +96,8 @@ def summarize(theta: Floats, records: Records, shrinks: bool) -> pd.DataFrame:
             for mean in ("bias", "se", "mse", "ipui", "length"):
                 errors[mean] = values[f"{mean}_sd"] / np.sqrt(len(tested))
             table["mc_error"] = errors
+    for name, column in decisions(people["theta"], people["estimate"], cut).items():
+        table.loc[name] = [column.mean(), pd.Series(column).sem()]
     return table
 
 

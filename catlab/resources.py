@@ -13,12 +13,16 @@ NOTEBOOKS = _ROOT / "notebooks"
 DATA = _ROOT / "data"
 
 
-def published(table: str) -> pd.DataFrame:
-    """A table of Gönülateş (2015) by its number, such as "3.2", as it was printed."""
+def published(table: str, *, as_text: bool = False) -> pd.DataFrame:
+    """A table of Gönülateş (2015) by its number, such as "3.2", as it was printed.
+
+    `as_text` keeps the printed digits, which show how each figure was rounded.
+    """
     files = {path.stem.removeprefix("table_").replace("_", "."): path for path in _tables()}
+    files["6.1"] = files["5.2"]  # one file holds both
     if table not in files:
         raise ValueError(f"There is no table {table!r}. {validate.suggestion(table, files)}")
-    return pd.read_csv(files[table])
+    return pd.read_csv(files[table], dtype=str if as_text else None)
 
 
 def _tables() -> list[Path]:

@@ -1,5 +1,6 @@
 """The result of a simulation, a replay, a trace or a live test."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 from catlab.arrays import Floats
 from catlab.design.design import Design
 from catlab.design.stopping import Reason
-from catlab.outcomes import summarize
+from catlab.outcomes import ability_groups, by_ability, summarize
 from catlab.pool import ItemPool
 from catlab.records import Records
 
@@ -81,9 +82,21 @@ class Run:
 
     def summary(self) -> pd.DataFrame:
         """A row per measure: its `value`, and the Monte Carlo error of that value (`mc_error`)."""
-        table = summarize(self._theta, self._records, self.design.estimate.shrinks)
+        table = summarize(
+            self._theta, self._records, self.design.estimate.shrinks, self.design.stop.cut
+        )
         table.attrs["D"] = self.pool.D
         return table.rename_axis(columns=f"D = {self.pool.D:g}")
+
+    def by_ability(self, edges: Sequence[float] | None = None) -> pd.DataFrame:
+        """Means, their Monte Carlo errors and IPUI's percentiles, for each true ability.
+
+        With `edges`, for each group of abilities between them, and with its `fidelity`.
+        """
+        groups = ability_groups(self.examinees["theta"], edges)
+        table = by_ability(self.examinees, self.design.stop.cut, groups)
+        table.attrs["D"] = self.pool.D
+        return table
 
     def __repr__(self) -> str:
         seed = "" if self.seed is None else f", seed {self.seed}"

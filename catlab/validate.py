@@ -44,6 +44,13 @@ def numbers(name: str, values: Any) -> Floats:
     return array
 
 
+def rising(name: str, values: Any) -> tuple[float, ...]:
+    array = numbers(name, values)
+    if not array.size or (np.diff(array) <= 0).any():
+        raise ValueError(f"{name} must be numbers in rising order, not {values!r}.")
+    return tuple(array.tolist())
+
+
 def interval(name: str, bounds: Any, *, finite: bool = True) -> tuple[float, float]:
     try:
         low, high = (float(end) for end in bounds)

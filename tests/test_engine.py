@@ -83,7 +83,7 @@ def test_a_run_without_a_seed_can_be_repeated():
 
 def test_workers_change_nothing(monkeypatch):
     engine = importlib.import_module("catlab.engine.simulate")
-    monkeypatch.setattr(engine, "_STEPS_WORTH_A_WORKER", 1)
+    monkeypatch.setattr(engine, "STEPS_WORTH_A_WORKER", 1)
     design = cl.Design(exposure=cl.Randomesque(3), stop=cl.Stop(se=0.45, max_items=12))
     theta = cl.Normal().sample(9000, 1)
     one, two = (cl.simulate(bank(90), design, theta, seed=1, workers=n) for n in (1, 2))

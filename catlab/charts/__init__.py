@@ -2,22 +2,38 @@
 
 from catlab.charts import theme
 from catlab.charts.basic import beside, curves, histograms, scatter
+from catlab.charts.diagnosis import (
+    by_ability,
+    difficulty_by_estimate,
+    ipui_by_estimate,
+    ipui_by_position,
+    ipui_spread,
+    pool_by_area,
+)
 from catlab.charts.examinee import ipui_by_step, likelihood, next_item, progress
 from catlab.charts.items import efficiency, item_curves
-from catlab.charts.studies import against_published
+from catlab.charts.studies import against_published, agreement, blueprint
 
 theme.enable()
 
 __all__ = [
     "against_published",
+    "agreement",
     "beside",
+    "blueprint",
+    "by_ability",
     "curves",
+    "difficulty_by_estimate",
     "efficiency",
     "histograms",
+    "ipui_by_estimate",
+    "ipui_by_position",
     "ipui_by_step",
+    "ipui_spread",
     "item_curves",
     "likelihood",
     "next_item",
+    "pool_by_area",
     "progress",
     "scatter",
 ]

@@ -28,7 +28,10 @@ def series(names: Sequence[Any], looks: Sequence[Any], field: str = "series") ->
         "domain": [str(name) for name in names],
         "range": [looks[i % len(looks)] for i in range(len(names))],
     }
-    legend = {"title": None, "columns": 0 if len(names) < 5 else 4} if len(names) > 1 else None
+    # As many to a row as fit under a half-width chart.
+    columns = max(1, 46 // (max(len(str(name)) for name in names) + 5))
+    fits = sum(len(str(name)) + 5 for name in names) <= 54
+    legend = {"title": None, "columns": 0 if fits else columns} if len(names) > 1 else None
     return {"field": field, "type": "nominal", "scale": scale, "legend": legend}
 
 
@@ -101,7 +104,7 @@ def curves(
     log_y: bool = False,
 ) -> alt.LayerChart:
     """A line for each entry of `lines`, told apart by colour and by dash."""
-    data, names = stacked(x, lines), list(lines)
+    data, names = stacked(x, lines).dropna(), list(lines)
     color = series(names, PALETTE)
     if color["legend"]:
         color["legend"]["symbolSize"] = 700  # long enough to show the dashes
@@ -130,14 +133,16 @@ def histograms(
     x_range: Range = None,
     y_range: Range = None,
     bins: int = 28,
+    counts: bool = False,
     x_marks: Mapping[str, float] | None = None,
 ) -> alt.LayerChart:
-    """Overlaid histograms, as shares of each sample. Values out of range join the end bins."""
+    """Overlaid histograms, as shares or `counts`. Values out of range join the end bins."""
     arrays = {name: np.asarray(values, dtype=float) for name, values in samples.items()}
     limits = None if x_range is None else (x_range[0], x_range[1])
     edges = np.histogram_bin_edges(np.concatenate(list(arrays.values())), bins, limits)
     shares = {
-        name: np.histogram(values.clip(edges[0], edges[-1]), edges)[0] / len(values)
+        name: np.histogram(values.clip(edges[0], edges[-1]), edges)[0]
+        / (1 if counts else len(values))
         for name, values in arrays.items()
     }
     data = stacked(edges[:-1], shares).assign(end=np.tile(edges[1:], len(shares)))
@@ -147,7 +152,8 @@ def histograms(
         {"opacity": 0.6 if len(shares) > 1 else 0.9, "stroke": "white"},
         x=axis("x", x_title, (edges[0], edges[-1])),
         x2={"field": "end"},
-        y=axis("y", "Share", y_range, zero=True) | {"axis": {"format": "%"}},
+        y=axis("y", "Count" if counts else "Share", y_range, zero=True)
+        | {"axis": {"format": "~r" if counts else "%"}},
         y2={"datum": 0},
         color=series(list(shares), PALETTE),
     )

@@ -1,10 +1,12 @@
-"""Charts that set a rerun beside a published result."""
+"""Charts of whole studies."""
 
 import altair as alt
+import numpy as np
 import pandas as pd
 
-from catlab.charts.basic import Range, assemble, axis, layer, series
-from catlab.charts.theme import BLUE, ORANGE, SKY
+from catlab.charts.basic import Range, assemble, axis, histograms, layer, series
+from catlab.charts.theme import BLUE, INK, ORANGE, SKY
+from catlab.ideal import Blueprint
 
 
 def against_published(
@@ -20,18 +22,22 @@ def against_published(
 ) -> alt.LayerChart:
     """Our values as a line, the published ones as diamonds. Both are indexed by the condition.
 
-    `spread` is shaded on either side of the line.
+    `spread` is shaded on either side of the line. Named conditions get points, and no line.
     """
     x = axis("x", x_title, type="log" if log_x else "linear", nice=False, padding=12)
-    y = axis("y", y_title, y_range)
+    named = not pd.api.types.is_numeric_dtype(ours.index)
+    if named:
+        x = {"field": "x", "type": "nominal", "title": x_title, "sort": list(ours.index)}
+        x["axis"] = {"labelAngle": -40}
+    y = axis("y", y_title, y_range, padding=0 if y_range else 10)
     names = ["This rerun", "Published"]
     color = series(names, [BLUE, ORANGE])
     shape = series(names, ["circle", "diamond"])
     line = {"x": ours.index, "y": ours.to_numpy(), "series": names[0]}
     points = {"x": published.index, "y": published.to_numpy(), "series": names[1]}
     layers = [
-        layer(line, "line", x=x, y=y),
-        layer(line, "point", {"size": 25}, x=x, y=y, color=color, shape=shape),
+        *([] if named else [layer(line, "line", x=x, y=y)]),
+        layer(line, "point", {"size": 260 if named else 25}, x=x, y=y, color=color, shape=shape),
         layer(points, "point", {"size": 130}, x=x, y=y, color=color, shape=shape),
     ]
     if spread is not None:
@@ -43,3 +49,63 @@ def against_published(
         f"published from {published.min():z.2f} to {published.max():z.2f}."
     )
     return assemble(layers, title, story)
+
+
+def blueprint(plan: Blueprint, *, title: str = "Items needed") -> alt.LayerChart:
+    """The number of items in each area and bin of difficulty."""
+    table = plan.table
+    edges = np.unique(table["high"])[:-1]
+    width = edges[1] - edges[0]
+    cells = table.assign(
+        x=table["low"].clip(lower=edges[0] - width),
+        end=table["high"].clip(upper=edges[-1] + width),
+        content=table["content"].astype(str),
+    ).eval("middle = (x + end) / 2")
+    x_title = "Difficulty b (the two end bins are open)"
+    x = axis("x", x_title, (edges[0] - width, edges[-1] + width))
+    y = {
+        "field": "content",
+        "type": "nominal",
+        "title": "Area",
+        "sort": list(cells["content"].unique()),
+    }
+    shade = axis("count", "Items", range=["#F2F8FC", SKY], zero=True)
+    layers = [
+        layer(
+            cells,
+            "rect",
+            {"stroke": "white"},
+            x=x,
+            x2={"field": "end"},
+            y=y,
+            color=shade | {"legend": {"orient": "right"}},
+        )
+    ]
+    if len(edges) < 25:
+        layers.append(
+            layer(
+                cells,
+                "text",
+                {"color": INK},
+                x=x | {"field": "middle"},
+                y=y,
+                text={"field": "count"},
+            )
+        )
+    story = f"The fullest cell holds {table['count'].max()} items."
+    chart = assemble(layers, f"{title}\n{len(plan):,} in all, D = {plan.D:g}", story)
+    return chart.properties(height=max(30 * table["content"].nunique(), 100))
+
+
+def agreement(card: pd.DataFrame, *, title: str) -> alt.LayerChart:
+    """For a scorecard: how far the published cells lie from ours, in SDs between pools."""
+    gap = card["published"] - card["ours"]
+    beyond_rounding = np.sign(gap) * (gap.abs() - card["rounding"]).clip(lower=0)
+    return histograms(
+        {"Cells": (beyond_rounding / card["spread"].clip(lower=1e-12)).clip(-6, 6)},
+        title=f"{title}\nAfter allowing for rounding; the end bars hold all beyond",
+        x_title="Published − ours, in SDs between pools",
+        x_range=(-6.25, 6.25),
+        bins=25,
+        x_marks={"−3": -3, "+3": 3},
+    )

@@ -16,7 +16,7 @@ BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER = (
 )  # fmt: skip
 INK, GREY = "#222222", "#8A8A8A"
 PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER, INK]
-DASHES = [[1, 0], [8, 4], [2, 3], [10, 3, 2, 3]]
+DASHES = [[1, 0], [8, 4], [2, 3], [10, 3, 2, 3], [4, 4], [14, 4]]
 WIDE, HALF, HEIGHT = 680, 350, 260
 
 _TEXT = {"labelFontSize": 14, "titleFontSize": 15, "titleFontWeight": "normal"}

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from catlab.commands.files import write_new
+from catlab.files import write_new
 from catlab.resources import lessons
 
 

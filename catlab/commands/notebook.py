@@ -1,19 +1,17 @@
 """Running a notebook with papermill, after checking its parameters."""
 
 import ast
-import contextlib
 import copy
 import logging
-import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import nbformat
 import papermill
 
-from catlab import validate
+from catlab import static, validate
 
 
 def read_notebook(path: Path) -> nbformat.NotebookNode:
@@ -73,7 +71,7 @@ def execute(
     """Run a copy of the notebook in `folder`, with pictures in place of widgets."""
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
-        with _static_widgets():
+        with static.turned_on():
             done = papermill.execute_notebook(
                 copy.deepcopy(notebook),
                 None,
@@ -90,16 +88,6 @@ def execute(
         ) from None
     done.metadata.pop("widgets", None)
     return done
-
-
-@contextlib.contextmanager
-def _static_widgets() -> Iterator[None]:
-    before = os.environ.get("CATLAB_STATIC", "")
-    os.environ["CATLAB_STATIC"] = "1"
-    try:
-        yield
-    finally:
-        os.environ["CATLAB_STATIC"] = before
 
 
 def _literal(source: str | ast.expr, otherwise: Any) -> Any:

@@ -14,22 +14,23 @@ from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
 from catlab import __version__, validate
-from catlab.commands.files import write_new
 from catlab.commands.notebook import checked_parameters, default_parameters, execute, read_notebook
-from catlab.resources import lessons
+from catlab.files import write_new
+from catlab.resources import NOTEBOOKS, lessons
 
 #: Cells that speak to someone working in the notebook, and are left out of a report.
 _WORKBOOK_TAGS = {"exercise", "solution", "navigation"}
 
 
 def find_notebook(name: str) -> Path:
-    """A file, or one of the course's lessons by its number or name."""
+    """A file, or one of catlab's lessons or reports by its number or name."""
     if Path(name).is_file():
         return Path(name)
-    for lesson in lessons():
+    known = [*lessons(), *sorted((NOTEBOOKS / "reports").glob("*.ipynb"))]
+    for lesson in known:
         if name in (lesson.name, lesson.stem) or name.zfill(2) == lesson.stem[:2]:
             return lesson
-    hint = validate.suggestion(name, [lesson.stem for lesson in lessons()])
+    hint = validate.suggestion(name, [lesson.stem for lesson in known])
     raise ValueError(f"There is no notebook {name!r}. Give a file or a lesson's number. {hint}")
 
 
@@ -43,7 +44,9 @@ def write_report(source: Path, wanted: Mapping[str, Any], folder: Path) -> Path:
         cell for cell in notebook.cells if not _WORKBOOK_TAGS & set(cell.metadata.get("tags", []))
     ]
     settings = default_parameters(notebook) | parameters
-    page = to_html(execute(notebook, parameters, source.parent), source.stem, settings).encode()
+    # A user's notebook expects its own folder; paths given to one of ours start from here.
+    home = Path.cwd() if source.is_relative_to(NOTEBOOKS) else source.parent
+    page = to_html(execute(notebook, parameters, home), source.stem, settings).encode()
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (folder / f"{source.stem}{ending}.html" for ending in endings)
     return next(path for path in paths if write_new(path, page))

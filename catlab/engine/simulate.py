@@ -22,7 +22,7 @@ from catlab.run import Run
 MOST_EXAMINEES = 20_000_000
 MOST_STEPS_KEPT = 100_000_000
 _BLOCK = 4096
-_STEPS_WORTH_A_WORKER = 3_000_000  # about the time that starting processes takes
+STEPS_WORTH_A_WORKER = 3_000_000  # about the time that starting processes takes
 
 
 def simulate(
@@ -67,7 +67,7 @@ def simulate(
         )
     seed = randomness.settle_seed(seed)
     job = functools.partial(administer, pool, design, source, seed=seed, keep_steps=keep_steps)
-    workers = min(validate.count("workers", workers), steps // _STEPS_WORTH_A_WORKER + 1)
+    workers = min(validate.count("workers", workers), steps // STEPS_WORTH_A_WORKER + 1)
     return Run(pool, design, seed, abilities, _share_out(job, blocks(pool, size), workers))
 
 

@@ -33,6 +33,9 @@ class AnswerTable:
         self._table: Floats | None = None
         self._rows_asked = 0
 
+    def blank(self, size: int) -> Floats:
+        return np.full((size, len(self.nodes)), self.combine.identity, dtype=float)
+
     def apply(self, totals: Floats, codes: Ints) -> None:
         """Combine each row of `totals`, in place, with the row for its answer."""
         # One person's test needs few rows, so the table is built only once it pays.

@@ -1,7 +1,6 @@
 """The one way to put a chart under controls."""
 
 import html
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -9,10 +8,8 @@ import altair as alt
 import ipywidgets as W
 import pandas as pd
 
+from catlab import static
 from catlab.charts.theme import Picture
-
-#: Set to "1" to show pictures in place of widgets, for reports and stored notebooks.
-STATIC = "CATLAB_STATIC"
 
 _TEXT_STYLE = "font-size:16px;line-height:1.4;margin:6px 0;max-width:860px"
 
@@ -66,7 +63,7 @@ class Live:
         bundle: dict[str, Any] = pictures[0].bundle() if pictures else {}
         bundle["text/html"] = note + _html(self._parts)
         bundle["text/plain"] = "\n".join(map(str, self._parts))
-        if os.environ.get(STATIC) != "1":
+        if not static.is_on():
             bundle = self.widget._repr_mimebundle_() | bundle
         return bundle
 

@@ -1,0 +1,94 @@
+"""Owen's Bayesian procedure: the posterior is replaced by a normal curve after every answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_ndtr, ndtr
+
+from catlab import validate
+from catlab.arrays import Floats, Ints
+from catlab.batch import Batch
+from catlab.design.estimation import Estimates, Estimator
+from catlab.design.selection import Offer, Selection
+from catlab.models import Logistic
+
+# Owen's items are normal ogives. The one nearest to a logistic item has slope D · a / 1.7.
+_LOGISTIC_PER_NORMAL = 1.7
+_LOG_ROOT_TWO_PI = np.log(2 * np.pi) / 2
+
+
+@dataclass(frozen=True)
+class _NormalPrior:
+    mean: float = 0.0
+    sd: float = 1.0
+
+    def __post_init__(self) -> None:
+        validate.settle(
+            self,
+            mean=validate.number("The prior's mean", self.mean),
+            sd=validate.number("The prior's sd", self.sd, positive=True),
+        )
+
+    def _belief(self, batch: Batch) -> Floats:
+        """The posterior's mean and variance: 2 × examinee."""
+        owner = ("Owen", self.mean, self.sd)
+        update = batch.cached(owner, lambda: _Update(batch.pool.model, self.mean, self.sd**2))
+        return batch.running_total(owner, update).T
+
+
+@dataclass(frozen=True)
+class Owen(_NormalPrior, Estimator):
+    """Owen's estimate, from the prior N(mean, sd). It depends on the order of the items.
+
+    With s² = σ² + (1.7 / D a)², z = (μ − b) / s and g = (d − c) φ(z) / P(answer), a right answer
+    makes μ ← μ + g σ² / s and σ² ← σ² (1 − g (g + z) σ² / s²). A wrong one mirrors it.
+    """
+
+    shrinks = True
+
+    def __call__(self, batch: Batch) -> Estimates:
+        mean, variance = self._belief(batch)
+        return Estimates(mean.copy(), np.sqrt(variance), np.zeros(len(batch), dtype=bool))
+
+
+@dataclass(frozen=True)
+class OwenSelection(_NormalPrior, Selection):
+    """The item that leaves the least variance under `Owen(mean, sd)`, averaged over both answers.
+
+    The merit is the expected fall in variance, ((d − c) φ(z) σ² / s)² / (P (1 − P)). For the first
+    item, the design's start stands in for the mean.
+    """
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        model, items = batch.pool.model, offer.items
+        mean, variance = self._belief(batch)[:, :, None]
+        if not batch.given:
+            mean = batch.estimate[:, None]
+        spread = np.sqrt(variance + np.square(_LOGISTIC_PER_NORMAL / model.slope[items]))
+        z = ((mean - model.b[items]) / spread).clip(-25, 25)
+        c, d = model.c[items], model.d[items]
+        tail = (d - c) * ndtr(-np.abs(z))
+        both = np.where(z > 0, (d - tail) * (1 - d + tail), (c + tail) * (1 - c - tail))
+        return np.square((d - c) * variance / spread) * np.exp(-z * z) / (2 * np.pi * both)
+
+
+@dataclass(frozen=True)
+class _Update:
+    model: Logistic
+    mean: float
+    variance: float
+
+    def blank(self, size: int) -> Floats:
+        return np.tile([self.mean, self.variance], (size, 1))
+
+    def apply(self, totals: Floats, codes: Ints) -> None:
+        answers, (mean, variance) = self.model.answers(codes), totals.T
+        floor, top = answers.asymptotes or (0.0, 1.0)
+        side = np.sign(answers.slope)
+        spread = np.sqrt(variance + np.square(_LOGISTIC_PER_NORMAL / answers.slope))
+        z = side * (mean - answers.b) / spread
+        with np.errstate(divide="ignore"):  # in logs, so that a very unlikely answer is no 0 / 0
+            log_chance = np.logaddexp(np.log(floor / (top - floor)), log_ndtr(z))
+        surprise = np.exp(-z * z / 2 - _LOG_ROOT_TWO_PI - log_chance)
+        mean += side * surprise * variance / spread
+        variance *= 1 - np.minimum(surprise * (surprise + z), 1) * variance / spread**2

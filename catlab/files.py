@@ -1,0 +1,25 @@
+"""Writing files whole or not at all, and never over another."""
+
+import os
+import secrets
+from pathlib import Path
+
+
+def write_new(path: Path, content: bytes) -> bool:
+    """Create `path`, or return False if it exists. No crash can leave half a file there."""
+    if os.path.lexists(path):
+        return False
+    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if os.path.lexists(path):
+            return False
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(f"Could not write {path}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+    return True

@@ -1,0 +1,144 @@
+"""Ideal pools by Reckase's bin-and-union method."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from catlab import randomness, validate
+from catlab.arrays import Floats, Ints
+from catlab.batch import Batch
+from catlab.design.design import Design
+from catlab.design.selection import Offer, Selection
+from catlab.distributions import Normal
+from catlab.engine.simulate import Simulated, administer, blocks
+from catlab.pool import ItemPool
+from catlab.run import Run
+
+# The stand-in for a perfect pool: a difficulty every 0.005 from −10 to 10, each never used up.
+_REACH, _STEP = 10.0, 0.005
+_ONE_AREA = "all"
+
+
+def perfect_requests(
+    design: Design, theta: ArrayLike, *, D: float | None = None, seed: int | None = None
+) -> pd.DataFrame:
+    """What the design asks for if every 1PL item it wants exists: `examinee`, `content`, `b`.
+
+    Each item has b at the current estimate. That replaces the design's selection rule and
+    exposure control; its start, estimator, balancing and stopping rule apply.
+    """
+    validate.kind("design", design, Design, "cl.Design(stop=cl.Stop(max_items=20))")
+    abilities, seed = validate.numbers("theta", theta), randomness.settle_seed(seed)
+    validate.count("The number of examinees", len(abilities), most=1_000_000)
+    if design.stop.max_items is None:
+        raise ValueError("A perfect pool never runs out, so the design's Stop needs max_items.")
+    if design.content is not None and design.content.targets is None:
+        raise ValueError("There is no pool to name the areas. Give KingsburyZara its targets.")
+    pool = ItemPool(b=np.arange(-_REACH, _REACH + _STEP / 2, _STEP), D=D)
+    perfect = design.replace(select=_Nearest(), content=None, exposure=None)
+    perfect.check(pool, len(abilities))
+    source, groups = _FreshAnswers(abilities), blocks(pool, len(abilities))
+    records = administer(pool, perfect, source, groups, seed=seed, keep_steps=True)
+    steps = Run(pool, perfect, seed, abilities, records).steps
+    if steps["estimate_before"].abs().median() > _REACH - 1:
+        raise ValueError("Abilities must lie well within ±10. Put them on the usual scale.")
+
+    order = [_ONE_AREA] * design.stop.max_items
+    if design.content is not None and design.content.targets is not None:
+        areas = list(design.content.targets)
+        offers = design.offers(ItemPool(b=np.zeros(len(areas)), content=areas, D=D))
+        order = [offer.name for offer in islice(offers, len(order))]  # type: ignore[misc]
+    content = pd.Categorical(order, categories=list(dict.fromkeys(order)))
+    requests = pd.DataFrame(
+        {
+            "examinee": steps["examinee"],
+            "content": content.take(steps["position"].to_numpy() - 1),
+            "b": steps["estimate_before"],
+        }
+    )
+    requests.attrs["D"] = pool.D
+    return requests
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """The items that a pool needs so that every examinee finds each item in the right bin."""
+
+    #: A row per area and bin: `content`, `low`, `high`, `count`.
+    table: pd.DataFrame
+    #: The size of the pool after each further examinee.
+    growth: pd.Series
+    D: float
+
+    def __len__(self) -> int:
+        return int(self.table["count"].sum())
+
+    def pool(self, seed: int | None = None) -> ItemPool:
+        """A pool to this blueprint. Each bin is filled from N(0, 1), restricted to the bin."""
+        seed, cells = randomness.settle_seed(seed), self.table[self.table["count"] > 0]
+        b = [
+            Normal(bounds=(low, high)).sample(count, seed, stream=f"{area} {low}")
+            for area, low, high, count in cells.itertuples(index=False)
+        ]
+        return ItemPool(
+            np.concatenate(b), content=np.repeat(cells["content"], cells["count"]), D=self.D
+        )
+
+    def __repr__(self) -> str:
+        areas, bins = self.table["content"].nunique(), self.table["low"].nunique()
+        return f"Blueprint: {len(self):,} items in {areas} × {bins} areas and bins, D = {self.D:g}"
+
+
+def bin_and_union(requests: pd.DataFrame, width: float = 0.4, *, spares: int = 0) -> Blueprint:
+    """Count each examinee's `perfect_requests` by area and bin, and keep each cell's largest count.
+
+    One bin is centred on 0, edges run no further than ±3, and the two end bins are open.
+    `spares` are added to every cell, to leave randomesque selection a choice.
+    """
+    if not isinstance(requests, pd.DataFrame) or "D" not in requests.attrs or requests.empty:
+        raise ValueError(
+            "requests must be the table from cl.perfect_requests, or some of its rows."
+        )
+    if not 0.02 <= validate.number("width", width) <= 6:
+        raise ValueError(f"width must be from 0.02 to 6, such as 0.4, not {width}.")
+    upper = np.arange(width / 2, 3 + 1e-9, width).round(10)
+    edges = np.concatenate([[-np.inf], -upper[::-1], upper, [np.inf]])
+    content, bins = requests["content"].astype("category").cat, len(edges) - 1
+    cell = content.codes.to_numpy(np.intp) * bins + np.digitize(requests["b"], edges[1:-1])
+    person, people = pd.factorize(requests["examinee"])
+
+    # Sorted by cell and then by examinee, a running maximum is the union so far.
+    pairs, counts = np.unique(cell * len(people) + person, return_counts=True)
+    cell, person = np.divmod(pairs, len(people))
+    union = pd.Series(counts).groupby(cell).cummax()
+    added = union - union.groupby(cell).shift(fill_value=0)
+    cells, spares = len(content.categories) * bins, validate.count("spares", spares, least=0)
+    table = pd.DataFrame(
+        {
+            "content": content.categories.repeat(bins),
+            "low": np.resize(edges[:-1], cells),
+            "high": np.resize(edges[1:], cells),
+            "count": np.bincount(cell, added, cells).astype(int) + spares,
+        }
+    )
+    sizes = np.bincount(person, added).cumsum().astype(int) + spares * cells
+    growth = pd.Series(sizes, pd.RangeIndex(1, len(people) + 1, name="examinees"), name="items")
+    return Blueprint(table, growth, requests.attrs["D"])
+
+
+class _Nearest(Selection):
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        return -np.abs(batch.estimate[:, None] - batch.pool.b[offer.items])
+
+    def choose(self, batch: Batch, offer: Offer, among: int = 1) -> Ints:
+        return np.rint((batch.estimate.clip(-_REACH, _REACH) + _REACH) / _STEP).astype(np.intp)
+
+
+class _FreshAnswers(Simulated):
+    """The same difficulty can come twice, as a new item, so draws follow the step."""
+
+    def __call__(self, batch: Batch, items: Ints) -> Ints:
+        return batch.pool.model.respond(self.theta[batch.examinee], items, batch.uniform("answer"))

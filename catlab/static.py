@@ -1,0 +1,22 @@
+"""The switch for notebooks that are stored or exported: pictures, and no widgets or progress."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+_VARIABLE = "CATLAB_STATIC"
+
+
+def is_on() -> bool:
+    return os.environ.get(_VARIABLE) == "1"
+
+
+@contextlib.contextmanager
+def turned_on() -> Iterator[None]:
+    """For the kernels started inside this block."""
+    before = os.environ.get(_VARIABLE, "")
+    os.environ[_VARIABLE] = "1"
+    try:
+        yield
+    finally:
+        os.environ[_VARIABLE] = before

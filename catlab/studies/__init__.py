@@ -1,0 +1,1 @@
+"""Simulation studies: conditions × replications, as data that can be run, resumed and saved."""

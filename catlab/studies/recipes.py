@@ -1,0 +1,121 @@
+"""How a study draws its pools and its examinees, anew in each replication."""
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from catlab import randomness, validate
+from catlab.arrays import Floats
+from catlab.design.design import Design
+from catlab.distributions import Distribution
+from catlab.engine.simulate import MOST_EXAMINEES
+from catlab.generate import STANDARD_NORMAL, Areas, generate_pool
+from catlab.ideal import bin_and_union, perfect_requests
+from catlab.pool import ItemPool
+
+
+@dataclass(frozen=True)
+class Population:
+    """`examinees` people from the distribution `ability`, or that many at each listed ability.
+
+    Results are also given by ability if there is a list, or `groups`: edges at which to cut.
+    """
+
+    examinees: int
+    ability: Distribution | Sequence[float] = STANDARD_NORMAL
+    groups: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        listed = not isinstance(self.ability, Distribution)
+        validate.settle(
+            self, examinees=validate.count("examinees", self.examinees, least=1 + listed)
+        )
+        if listed:
+            validate.settle(self, ability=validate.rising("ability", self.ability))
+        if self.groups is not None:
+            validate.settle(self, groups=validate.rising("groups", self.groups))
+        validate.count("The number of examinees", self.size, most=MOST_EXAMINEES)
+
+    @property
+    def size(self) -> int:
+        return self.examinees * (1 if isinstance(self.ability, Distribution) else len(self.ability))
+
+    def draw(self, seed: int) -> Floats:
+        if isinstance(self.ability, Distribution):
+            return self.ability.sample(self.examinees, seed)
+        return np.repeat(self.ability, self.examinees)
+
+
+class PoolRecipe(ABC):
+    @abstractmethod
+    def draw(self, seed: int, design: Design) -> ItemPool: ...
+
+
+@dataclass(frozen=True)
+class RandomPool(PoolRecipe):
+    """The arguments of `generate_pool`. Pools that differ in `label` are drawn independently."""
+
+    size: int
+    D: float | None = None
+    b: Distribution | float = STANDARD_NORMAL
+    a: Distribution | float = 1.0
+    c: Distribution | float = 0.0
+    d: Distribution | float = 1.0
+    content: Areas = None
+    label: str | None = None
+
+    def __post_init__(self) -> None:
+        validate.settle(self, size=validate.count("size", self.size))
+        self._generate(1, seed=0)  # so that a wrong argument is reported now
+
+    def draw(self, seed: int, design: Design) -> ItemPool:
+        return self._generate(
+            self.size, seed if self.label is None else randomness.key(seed, self.label)
+        )
+
+    def _generate(self, size: int, seed: int) -> ItemPool:
+        return generate_pool(
+            size, D=self.D, b=self.b, a=self.a, c=self.c, d=self.d, content=self.content, seed=seed
+        )
+
+
+@dataclass(frozen=True)
+class JoinedPool(PoolRecipe):
+    """Several pools as one, each drawn independently: areas that differ in difficulty, say."""
+
+    parts: Sequence[RandomPool]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.parts, list | tuple) or not self.parts:
+            raise ValueError("parts must be a list of at least one RandomPool.")
+        for part in self.parts:
+            validate.kind("Each part", part, RandomPool, "cl.RandomPool(30, D=1.7)")
+        validate.settle(self, parts=tuple(self.parts))
+
+    def draw(self, seed: int, design: Design) -> ItemPool:
+        pools = (part.draw(randomness.key(seed, n), design) for n, part in enumerate(self.parts))
+        return functools.reduce(ItemPool.extend, pools)
+
+
+@dataclass(frozen=True)
+class IdealPool(PoolRecipe):
+    """A bin-and-union pool for the study's design, built on examinees of its own."""
+
+    population: Population
+    D: float | None = None
+    width: float = 0.4
+    spares: int = 0
+
+    def __post_init__(self) -> None:
+        validate.kind("population", self.population, Population, "cl.Population(10_000)")
+        ItemPool(b=[0], D=self.D)  # so that a missing D is reported now
+        validate.number("width", self.width, positive=True)
+        validate.count("spares", self.spares, least=0)
+
+    def draw(self, seed: int, design: Design) -> ItemPool:
+        seed = randomness.key(seed, "ideal pool")
+        requests = perfect_requests(design, self.population.draw(seed), D=self.D, seed=seed)
+        return bin_and_union(requests, self.width, spares=self.spares).pool(seed)

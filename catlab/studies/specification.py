@@ -1,0 +1,129 @@
+"""Studies and their parts as plain data, the shape that a TOML file has."""
+
+import dataclasses
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from catlab import validate
+from catlab.design.content import KingsburyZara
+from catlab.design.design import Design
+from catlab.design.estimation import EAP, MAP, ML
+from catlab.design.exposure import Randomesque
+from catlab.design.owen import Owen, OwenSelection
+from catlab.design.selection import LikelihoodWeighted, MaxInformation, RandomSelection
+from catlab.design.stopping import Stop
+from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
+from catlab.distributions import Normal, Uniform
+from catlab.pool import ItemPool
+from catlab.studies.recipes import IdealPool, JoinedPool, Population, RandomPool
+from catlab.studies.study import Study, Vary
+
+#: What `kind = "..."` may name. A file can build nothing else.
+KINDS: dict[str, Any] = {
+    kind.__name__: kind
+    for kind in (
+        Study, Vary, Population, RandomPool, JoinedPool, IdealPool, ItemPool, Normal, Uniform,
+        Design, Stop, KingsburyZara, Randomesque, EAP, MAP, ML, Owen,
+        MaxInformation, LikelihoodWeighted, RandomSelection, OwenSelection,
+        Switch, Mixed, EstimateAtLeast, AfterItems,
+    )
+}  # fmt: skip
+#: Keys whose `kind` goes without saying.
+_USUAL_KINDS = {
+    "design": Design, "stop": Stop, "population": Population, "pool": RandomPool,
+    "parts": RandomPool, "exposure": Randomesque,
+}  # fmt: skip
+#: Keys whose tables hold the user's own names.
+_NAMED = {"targets", "attributes"}
+
+
+def to_plain(value: Any) -> Any:
+    """Every setting is written out, so that a later change of defaults cannot alter it."""
+    if value is None:
+        return {"kind": "None"}  # TOML has no word for it
+    if type(value) in KINDS.values():
+        return {"kind": type(value).__name__} | {
+            name: to_plain(getattr(value, name))
+            for name, parameter in inspect.signature(type(value)).parameters.items()
+            if getattr(value, name) is not None or parameter.default is not None
+        }
+    if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
+        return {name: to_plain(entry) for name, entry in value.items()}
+    if isinstance(value, list | tuple) or np.ndim(value) == 1:
+        return [to_plain(entry) for entry in value]
+    if isinstance(value, str | int | float | np.generic):
+        return value.item() if isinstance(value, np.generic) else value
+    raise ValueError(
+        f"{value!r} cannot be saved: a study file holds only catlab's own parts, and names that "
+        "are text. Run the study without a folder, and save its tables yourself."
+    )
+
+
+def study_from_plain(plain: Mapping[str, Any], base: Study | None = None) -> Study:
+    """A study from a file's tables. Those left out are taken from `base`."""
+    fields = {
+        name: _factors(value) if name == "factors" else from_plain(value, name)
+        for name, value in plain.items()
+    }
+    inherited = {x.name: getattr(base, x.name) for x in dataclasses.fields(Study)} if base else {}
+    return _build(Study, inherited | fields, "the study")
+
+
+def from_plain(value: Any, place: str) -> Any:
+    key = place.rpartition(".")[2]
+    if isinstance(value, list):
+        return [from_plain(entry, place) for entry in value]
+    if not isinstance(value, dict):
+        return value
+    if key in _NAMED and value != {"kind": "None"}:
+        return {name: from_plain(entry, f"{place}.*") for name, entry in value.items()}
+    fields = dict(value)
+    name = fields.pop("kind") if isinstance(value.get("kind"), str) else None
+    if name == "None" and not fields:
+        return None
+    if name is not None and name not in KINDS:
+        raise ValueError(
+            f"In {place}: there is no kind {name!r}. {validate.suggestion(name, KINDS)}"
+        )
+    kind = _USUAL_KINDS.get(key) if name is None else KINDS[name]
+    if kind is None:
+        if key == "content":
+            return value
+        raise ValueError(f'In {place}: say what this is, as in {{ kind = "Normal", mean = 0 }}.')
+    return _build(kind, {k: from_plain(v, f"{place}.{k}") for k, v in fields.items()}, place)
+
+
+def _factors(factors: Any) -> dict[str, Any]:
+    validate.kind("factors", factors, dict, "[factors.length]")
+    built = {}
+    for name, factor in factors.items():
+        place = f"factors.{name}"
+        validate.kind(place, factor, dict, '{ path = "pool.size", values = [50, 100] }')
+        if all(isinstance(level, dict) for level in factor.values()):
+            built[name] = {
+                level: {
+                    path: from_plain(value, f"{place}.{level}.{path}")
+                    for path, value in changes.items()
+                }
+                for level, changes in factor.items()
+            }
+        else:
+            built[name] = from_plain({"kind": "Vary"} | factor, place)
+    return built
+
+
+def _build(kind: Any, fields: Mapping[str, Any], place: str) -> Any:
+    known = inspect.signature(kind).parameters
+    for name in (name for name in fields if name not in known):
+        hint = validate.suggestion(name, known) or "It takes no settings."
+        raise ValueError(f"In {place}: {kind.__name__} has no setting {name!r}. {hint}")
+    for name, parameter in known.items():
+        if parameter.default is parameter.empty and name not in fields:
+            raise ValueError(f"In {place}: {kind.__name__} needs {name}. Add it.")
+    try:
+        return kind(**fields)
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"In {place}: {error}") from None

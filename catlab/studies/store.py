@@ -1,0 +1,125 @@
+"""A study's folder: its specification, each finished simulation, and the final tables."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from catlab.files import write_new
+from catlab.studies.files import FORMAT, read_study, study_text
+from catlab.studies.results import Outcome, Results
+from catlab.studies.specification import to_plain
+from catlab.studies.study import Study
+from catlab.version import __version__
+
+SPECIFICATION, FINISHED = "specification.toml", "finished"
+_TABLES = ("measures", "by_ability")
+
+
+class Folder:
+    """Nothing in it is ever replaced, and each file appears whole or not at all."""
+
+    def __init__(self, path: Path) -> None:
+        if not (path / SPECIFICATION).is_file():
+            raise ValueError(f"{path} holds no study: it has no {SPECIFICATION}.")
+        self.path = path
+        self.study, self.version = read_study(path / SPECIFICATION)
+        # Of the file's own text, so that it stays valid when later releases add settings.
+        text = (path / SPECIFICATION).read_text(encoding="utf-8-sig")
+        self._fingerprint = hashlib.sha256(text.encode()).hexdigest()
+
+    @classmethod
+    def claim(cls, path: Path, study: Study) -> "Folder":
+        """Start a folder for this study, or take up the one that it started."""
+        text = study_text(study)
+        if not (path / SPECIFICATION).exists():
+            taken = [
+                *path.glob(f"{FINISHED}/*"),
+                *(x for t in _TABLES for x in path.glob(f"{t}.*")),
+            ]
+            if taken:
+                raise ValueError(f"{taken[0]} is not from this study. Choose another folder.")
+            path.mkdir(parents=True, exist_ok=True)
+            write_new(path / SPECIFICATION, text.encode())
+        folder = cls(path)
+        if difference := _difference(to_plain(folder.study), to_plain(study)):
+            raise ValueError(
+                f"{path} holds a study that differs in {difference}. Choose another folder."
+            )
+        (path / FINISHED).mkdir(exist_ok=True)
+        return folder
+
+    def outcomes(self) -> dict[int, Outcome]:
+        """The finished simulations, by their place in `study.conditions()`."""
+        found = {}
+        for number in range(len(self.study)):
+            path = self._file(number)
+            if not path.exists():
+                continue
+            try:
+                saved = json.loads(path.read_bytes())
+                ours = (saved["specification"], saved["number"]) == (self._fingerprint, number)
+            except (ValueError, KeyError, TypeError):
+                raise ValueError(
+                    f"{path} is damaged. Delete it, and run the study again."
+                ) from None
+            if not ours:
+                raise ValueError(f"{path} was not made by this {SPECIFICATION}. Use a new folder.")
+            found[number] = saved
+        return found
+
+    def require_this_version(self) -> None:
+        if self.version != __version__:
+            raise ValueError(
+                f"catlab {self.version} began the study in {self.path}, and this is {__version__}. "
+                "Finish it with that version, or choose another folder."
+            )
+
+    def save(self, number: int, outcome: Outcome) -> None:
+        label = {"format": FORMAT, "specification": self._fingerprint, "number": number}
+        write_new(self._file(number), json.dumps(label | outcome).encode())
+
+    def export(self, results: Results, format: str) -> None:
+        for name in _TABLES:
+            table = getattr(results, name).assign(catlab=results.version)
+            if not table.empty:
+                content = table.to_parquet() if format == "parquet" else _csv(table)
+                write_new(self.path / f"{name}.{format}", content)
+
+    def _file(self, number: int) -> Path:
+        return self.path / FINISHED / f"{number:06}.json"
+
+
+def read_results(folder: str | Path) -> Results:
+    """The results that `run_study` or `catlab study` saved in a folder."""
+    saved = Folder(Path(folder))
+    outcomes = saved.outcomes()
+    if len(outcomes) < len(saved.study):
+        raise ValueError(
+            f"Only {len(outcomes)} of {len(saved.study)} simulations in {folder} are finished. "
+            f"Run {Path(folder) / SPECIFICATION} into the same folder to resume."
+        )
+    return Results.gather(saved.study, list(outcomes.values()))
+
+
+def _difference(old: Any, new: Any, place: str = "") -> str:
+    """The path of the first setting that differs, or "". The order of a table counts."""
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping)):
+        return "" if old == new else place[1:]
+    if list(old) != list(new):
+        return place[1:]
+    return next(filter(None, (_difference(old[k], new[k], f"{place}.{k}") for k in old)), "")
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    def as_text(cell: Any) -> Any:
+        # A spreadsheet would run a label that begins like a formula.
+        formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{cell}" if formula else cell
+
+    labels = table.select_dtypes(exclude="number")
+    safe = table.assign(**{str(name): labels[name].map(as_text) for name in labels})
+    return safe.rename(columns=as_text).to_csv(index=False).encode("utf-8-sig")
