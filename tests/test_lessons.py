@@ -38,6 +38,7 @@ def test_the_stored_lesson(path):
     assert len(tagged(notebook, "parameters")) == 1
     assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
     assert path.stat().st_size < 800_000
+    assert '"stderr"' not in path.read_text(encoding="utf-8")
     assert "jupyter.widget" not in path.read_text(encoding="utf-8")
     for cell in tagged(notebook, "solution"):
         assert cell.metadata.jupyter.source_hidden

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from catlab.charts.theme import DASHES, GREY, HALF, PALETTE
+from catlab.charts.theme import DASHES, GREY, HALF, PALETTE, SKY
 
 ABILITY = "Ability θ"
 Range = Sequence[float] | None
@@ -76,6 +76,12 @@ def guides(direction: str, marks: Mapping[str, float] | None) -> list[alt.Chart]
     return layers
 
 
+def shaded(at: ArrayLike, low: ArrayLike, high: ArrayLike, **channels: Any) -> alt.Chart:
+    """A band from `low` to `high`."""
+    data = {"x": np.asarray(at), "y": np.asarray(low), "top": np.asarray(high)}
+    return layer(data, "area", {"color": SKY, "opacity": 0.28}, y2={"field": "top"}, **channels)
+
+
 def assemble(layers: Sequence[alt.Chart], title: str, description: str) -> alt.LayerChart:
     """`description` is the alt text. A line break in `title` starts the subtitle."""
     heading, *subtitle = title.split("\n")
@@ -97,31 +103,34 @@ def curves(
     title: str,
     y_title: str,
     x_title: str = ABILITY,
+    band: tuple[ArrayLike, ArrayLike] | None = None,
+    x_range: Range = None,
     y_range: Range = None,
     x_marks: Mapping[str, float] | None = None,
     y_marks: Mapping[str, float] | None = None,
     log_x: bool = False,
     log_y: bool = False,
 ) -> alt.LayerChart:
-    """A line for each entry of `lines`, told apart by colour and by dash."""
+    """A line for each entry of `lines`, told apart by colour and by dash, over a shaded `band`."""
     data, names = stacked(x, lines).dropna(), list(lines)
     color = series(names, PALETTE)
     if color["legend"]:
         color["legend"]["symbolSize"] = 700  # long enough to show the dashes
-    drawn = layer(
-        data,
-        "line",
-        x=axis("x", x_title, (data["x"].min(), data["x"].max()), type="log" if log_x else "linear"),
-        y=axis("y", y_title, y_range, type="log" if log_y else "linear"),
-        color=color,
-        strokeDash=series(names, DASHES) | {"legend": color["legend"]},
-    )
+    limits = (data["x"].min(), data["x"].max()) if x_range is None else x_range
+    place = {
+        "x": axis("x", x_title, limits, type="log" if log_x else "linear"),
+        "y": axis("y", y_title, y_range, type="log" if log_y else "linear"),
+    }
+    dashes = series(names, DASHES) | {"legend": color["legend"]}
+    layers = [*guides("x", x_marks), *guides("y", y_marks)]
+    layers.append(layer(data, "line", color=color, strokeDash=dashes, **place))
+    if band is not None:
+        layers.insert(0, shaded(x, band[0], band[1], **place))
     spans = "; ".join(
         f"{name} goes from {line['y'].iloc[0]:z.2f} to {line['y'].iloc[-1]:z.2f}, at most "
         f"{line['y'].max():z.2f}"
         for name, line in data.groupby("series", sort=False)
     )
-    layers = [*guides("x", x_marks), *guides("y", y_marks), drawn]
     return assemble(layers, title, f"{y_title} against {x_title}: {spans}.")
 
 
@@ -162,7 +171,14 @@ def histograms(
 
 
 def scatter(
-    x: ArrayLike, y: ArrayLike, *, title: str, x_title: str, y_title: str, y_range: Range = None
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    title: str,
+    x_title: str,
+    y_title: str,
+    y_range: Range = None,
+    y_marks: Mapping[str, float] | None = None,
 ) -> alt.LayerChart:
     """Points. Those that would overlap are drawn once, darker the more they are."""
     data = pd.DataFrame({"x": np.asarray(x), "y": np.asarray(y)}).dropna()
@@ -175,9 +191,13 @@ def scatter(
         {"size": 55, "clip": y_range is not None},
         x=axis("x", x_title),
         y=axis("y", y_title, y_range),
-        opacity=shade | {"scale": {"type": "log", "range": [0.35, 1]}},
+        opacity=shade | {"scale": {"type": "log", "range": [0.5, 1]}},
     )
-    return assemble([points], title, f"{y_title} against {x_title}, for {len(data):,} points.")
+    return assemble(
+        [points, *guides("y", y_marks)],
+        title,
+        f"{y_title} against {x_title}, for {len(data):,} points.",
+    )
 
 
 def beside(*charts: alt.LayerChart, columns: int = 2) -> alt.ConcatChart:

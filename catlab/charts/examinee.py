@@ -17,6 +17,7 @@ from catlab.charts.basic import (
     guides,
     layer,
     series,
+    shaded,
     stacked,
 )
 from catlab.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, SKY
@@ -60,9 +61,8 @@ def progress(
     items = {"x": path["position"], "y": path["b"], "series": np.take(names, 2 - path["response"])}
     gaps = items | {"x2": path["position"] - 1, "y2": path["estimate_before"]}
     margin = (1.96 * path["se"]).clip(upper=50)
-    band = {"x": path["position"], "y": path["estimate"] - margin, "top": path["estimate"] + margin}
     layers = [
-        layer(band, "area", {"color": SKY, "opacity": 0.25}, x=x, y=y, y2={"field": "top"}),
+        shaded(path["position"], path["estimate"] - margin, path["estimate"] + margin, x=x, y=y),
         *guides("y", None if np.isnan(theta) else {"": theta}),
         layer(gaps, "rule", {"color": GREY}, x=x, y=y, x2={"field": "x2"}, y2={"field": "y2"}),
         layer(estimates, "line", x=x, y=y),

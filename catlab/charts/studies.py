@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from catlab.charts.basic import Range, assemble, axis, histograms, layer, series
+from catlab.charts.basic import Range, assemble, axis, histograms, layer, series, shaded
 from catlab.charts.theme import BLUE, INK, ORANGE, SKY
 from catlab.ideal import Blueprint
 
@@ -41,9 +41,7 @@ def against_published(
         layer(points, "point", {"size": 130}, x=x, y=y, color=color, shape=shape),
     ]
     if spread is not None:
-        band = {"x": ours.index, "y": (ours - spread).to_numpy(), "top": (ours + spread).to_numpy()}
-        style = {"color": SKY, "opacity": 0.3}
-        layers.insert(0, layer(band, "area", style, x=x, y=y, y2={"field": "top"}))
+        layers.insert(0, shaded(ours.index, ours - spread, ours + spread, x=x, y=y))
     story = (
         f"{y_title} by {x_title}: ours runs from {ours.min():z.2f} to {ours.max():z.2f}, the "
         f"published from {published.min():z.2f} to {published.max():z.2f}."
@@ -60,7 +58,8 @@ def blueprint(plan: Blueprint, *, title: str = "Items needed") -> alt.LayerChart
         x=table["low"].clip(lower=edges[0] - width),
         end=table["high"].clip(upper=edges[-1] + width),
         content=table["content"].astype(str),
-    ).eval("middle = (x + end) / 2")
+    )
+    cells["middle"] = (cells["x"] + cells["end"]) / 2
     x_title = "Difficulty b (the two end bins are open)"
     x = axis("x", x_title, (edges[0] - width, edges[-1] + width))
     y = {

@@ -58,13 +58,13 @@ def beside_published(results: Results, table: str, *measures: str) -> pd.DataFra
     """Our means by condition, each followed by the published value, whose name is in brackets."""
     printed = published(table)
     printed, ours = printed.set_index(printed.columns[0]), _ours(table, results)[0]
-    columns = {}
+    columns: dict[str, pd.Series] = {}
     for measure in measures or printed.columns:
         if measure not in printed:
             hint = validate.suggestion(measure, printed.columns)
             raise ValueError(f"Table {table} has no column {measure!r}. {hint}")
         columns |= {measure: ours[measure], f"({measure})": printed[measure].reindex(ours.index)}
-    return pd.DataFrame(columns).dropna(subset=list(columns)[1::2], how="all")
+    return pd.DataFrame(columns)[ours.index.isin(printed.index)]
 
 
 def _fresh(study: Study, changes: Mapping[str, Any], examinees: int | None) -> Study:
@@ -103,7 +103,7 @@ def _ours(table: str, results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
     mean, spread = results.mean(), results.spread()
     mean[_BETWEEN] = spread["ipui"]
     # This cell is itself an SD. Its own error is the normal-theory one, for both samples of pools.
-    freedom = np.array([_PUBLISHED_REPLICATIONS, results.study.replications]) - 1
+    freedom = np.array([_PUBLISHED_REPLICATIONS, max(results.study.replications, 2)]) - 1
     spread[_BETWEEN] = spread["ipui"] * np.sqrt(np.sum(1 / (2 * freedom)))
     mean, spread = (x.join(100 * x.add_suffix("_percent")) for x in (mean, spread))
     return mean, spread
