@@ -44,7 +44,7 @@ def by_ability(people: pd.DataFrame, cut: float | None, key: pd.Series) -> pd.Da
     groups = values.groupby(key, observed=True)
     table = groups.mean().join(groups.sem().add_suffix("_mc_error"))
     table.insert(0, "examinees", groups.size())
-    for percent in (5, 10, 25, 50, 75, 95):
+    for percent in (5, 10, 25, 50, 75, 90, 95):
         table[f"ipui_p{percent:02}"] = groups["ipui"].quantile(percent / 100)
     if key.name == "group":  # among equal abilities there is nothing to correlate
         pairs = people.groupby(key, observed=True)[["theta", "estimate"]].corr()

@@ -64,3 +64,19 @@ def test_undefined_measures_are_nan():
     replayed = cl.simulate(bank(20), fixed(5), responses=np.eye(20)).summary()["value"]
     assert replayed[["bias", "mse", "fidelity"]].isna().all()
     assert replayed[["se", "ipui", "overlap"]].notna().all()
+
+
+def test_decisions_and_results_by_ability():
+    theta = np.repeat([-0.5, 0.2, 0.4], 200)
+    design = cl.Design(stop=cl.Stop(cut=0.1, max_items=8))
+    run = cl.simulate(bank(50), design, theta, seed=1)
+    people, summary = run.examinees, run.summary()["value"]
+    assert summary["pass_wrong"] == people.eval("estimate > 0.1 and theta < 0.1").mean()
+    assert summary["fail_wrong"] == people.eval("estimate < 0.1 and theta > 0.1").mean()
+    assert summary["accuracy"] == approx(1 - summary["pass_wrong"] - summary["fail_wrong"])
+    weak, strong = people[:200], people[200:]
+    assert run.by_ability().loc[-0.5, "accuracy"] == (weak["estimate"] < 0.1).mean()
+    group = run.by_ability(edges=[0]).loc["0 and up"]
+    assert group["fidelity"] == approx(strong["theta"].corr(strong["estimate"]))
+    assert group["se_mc_error"] == approx(strong["se"].sem())
+    assert group["ipui_p10"] == approx(strong["ipui"].quantile(0.1))

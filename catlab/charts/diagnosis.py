@@ -69,10 +69,10 @@ def by_ability(
 def ipui_spread(
     source: Run | pd.DataFrame, *, title: str = "IPUI, person by person", floor: float | None = None
 ) -> alt.LayerChart:
-    """The median and spread of IPUI at each true ability, from a run or its `by_ability()` table."""
+    """The median and spread of IPUI at each true ability, from a run or `results.profile()`."""
     table = _by_ability(source) if isinstance(source, Run) else source
     x, y = axis("x", _TRUE_ABILITY, table.index[[0, -1]].tolist()), axis("y", "IPUI", (0, 1.02))
-    color = series(["Median", "Middle half", "Middle 90%"], [BLUE, SKY, "#CFE8F7"])
+    color = series(["Median", "Middle half", "Middle 80%"], [BLUE, SKY, "#CFE8F7"])
 
     def band(name: str, low: str, high: str) -> alt.Chart:
         data = {"x": table.index, "y": table[low].to_numpy(), "top": table[high].to_numpy()}
@@ -80,7 +80,7 @@ def ipui_spread(
 
     median = {"x": table.index, "y": table["ipui_p50"].to_numpy(), "series": "Median"}
     layers = [
-        band("Middle 90%", "ipui_p05", "ipui_p95"),
+        band("Middle 80%", "ipui_p10", "ipui_p90"),
         band("Middle half", "ipui_p25", "ipui_p75"),
         layer(median, "line", x=x, y=y, color=color),
         *guides("y", None if floor is None else {"floor": floor}),
@@ -127,7 +127,7 @@ def ipui_by_estimate(run: Run, *, title: str = "IPUI by estimate and area") -> a
 
 
 def difficulty_by_estimate(run: Run, *, title: str = "Wanted and given") -> alt.LayerChart:
-    """Each item's difficulty against the estimate it was chosen for. The diagonal is a perfect fit."""
+    """Each item's difficulty against the estimate it was chosen for. Perfect is the diagonal."""
     cells = _binned_steps(run).groupby(["x", "y"], as_index=False)["ipui"].mean()
     ends = [min(cells["x"].min(), cells["y"].min()), max(cells["x"].max(), cells["y"].max())]
     limits = ends[0] - _BIN, ends[1] + _BIN

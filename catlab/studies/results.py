@@ -1,7 +1,7 @@
 """A study's results, as tidy tables."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,7 @@ from catlab.version import __version__
 
 #: One condition's results as plain data: what a worker returns, and what is saved.
 Outcome = dict[str, Any]
+Columns = dict[str, list[Any]]
 
 
 def measure(condition: Condition) -> Outcome:
@@ -30,6 +31,18 @@ def measure(condition: Condition) -> Outcome:
     return outcome
 
 
+def _long(wide: Columns) -> Columns:
+    """A row per ability and measure, so that no measure's name can collide with a factor's."""
+    place, *names = (name for name in wide if not name.endswith("_mc_error"))
+    unknown = [float("nan")] * len(wide[place])
+    return {
+        place: wide[place] * len(names),
+        "measure": [name for name in names for _ in unknown],
+        "value": [value for name in names for value in wide[name]],
+        "mc_error": [error for name in names for error in wide.get(f"{name}_mc_error", unknown)],
+    }
+
+
 @dataclass(frozen=True, eq=False)
 class Results:
     """Each table starts with a column per factor, then `replication`, its `seed`, and `D`."""
@@ -38,24 +51,26 @@ class Results:
     version: str
     #: A row per condition, replication and measure: `measure`, `value`, `mc_error`.
     measures: pd.DataFrame
-    #: A row per condition, replication and ability or group; empty if the population has neither.
+    #: The same for each ability (`theta`) or `group`; empty if the population has neither.
     by_ability: pd.DataFrame
 
     @classmethod
     def gather(cls, study: Study, outcomes: Sequence[Outcome]) -> "Results":
-        def stack(name: str) -> pd.DataFrame:
+        def stack(name: str, shape: Callable[[Columns], Columns]) -> pd.DataFrame:
             tables = [
                 pd.DataFrame(
                     one.levels
                     | {"replication": one.replication, "seed": one.seed, "D": outcome["D"]}
-                    | outcome[name]
+                    | shape(outcome[name])
                 )
                 for one, outcome in zip(study.conditions(), outcomes, strict=True)
                 if outcome[name]
             ]
             return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
-        return cls(study, outcomes[0]["catlab"], stack("measures"), stack("by_ability"))
+        return cls(
+            study, outcomes[0]["catlab"], stack("measures", dict), stack("by_ability", _long)
+        )
 
     def mean(self, *measures: str) -> pd.DataFrame:
         """A row per condition and a column per measure, averaged over the replications."""
@@ -65,20 +80,35 @@ class Results:
         """The same table, with the SD between replications."""
         return self._over_replications("std", measures)
 
-    def curves(self, measure: str) -> pd.DataFrame:
-        """A row per ability or group and a column per condition, averaged over the replications."""
-        rows = self.by_ability
-        if rows.empty:
-            raise ValueError("This study's population has no list of abilities, and no groups.")
-        if measure not in rows:
+    def curves(self, measure: str, statistic: str = "mean") -> pd.DataFrame:
+        """A row per ability or group and a column per condition, averaged over the replications.
+
+        `statistic="std"` gives the SD between them instead.
+        """
+        rows, place = self._ability_rows()
+        if measure not in (known := rows["measure"].unique()):
             raise ValueError(
-                f"There is no measure {measure!r}. {validate.suggestion(measure, rows)}"
+                f"There is no measure {measure!r}. {validate.suggestion(measure, known)}"
             )
-        factors = rows[list(self.study.factors)].astype(str)
-        names = factors.agg(", ".join, axis=1) if self.study.factors else self.study.name
-        place = "theta" if "theta" in rows else "group"
-        table = rows.assign(condition=names).pivot_table(measure, place, "condition", sort=False)
-        return table.rename_axis(columns=None)
+        rows = rows[rows["measure"] == measure]
+        levels = rows[list(self.study.factors)].astype(str).itertuples(index=False)
+        names = [", ".join(level) for level in levels] or [self.study.name] * len(rows)
+        values = rows.groupby([place, pd.Series(names, rows.index)], sort=False)["value"]
+        return values.agg(statistic).unstack(sort=False)
+
+    def profile(self, **levels: Any) -> pd.DataFrame:
+        """One condition's measures by ability or group, averaged over the replications."""
+        rows, place = self._ability_rows()
+        for name, level in self.study.condition(**levels).levels.items():
+            rows = rows[rows[name] == level]
+        if rows.empty:
+            raise ValueError(f"The study was not run at {levels}. Choose one of its levels.")
+        return rows.groupby([place, "measure"], sort=False)["value"].mean().unstack(sort=False)
+
+    def _ability_rows(self) -> tuple[pd.DataFrame, str]:
+        if self.by_ability.empty:
+            raise ValueError("This study's population has no list of abilities, and no groups.")
+        return self.by_ability, "theta" if "theta" in self.by_ability else "group"
 
     def _over_replications(self, statistic: str, wanted: Sequence[str]) -> pd.DataFrame:
         rows, known = self.measures, list(self.measures["measure"].unique())

@@ -98,8 +98,7 @@ def _cells(table: str, results: Results) -> Iterator[dict[str, Any]]:
 def _ours(table: str, results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Our mean and SD between pools, in the published table's shape and units."""
     if table == "5.10":
-        accuracy = results.by_ability.groupby(["theta", "pool"])["accuracy"]
-        return 100 * accuracy.mean().unstack(), 100 * accuracy.std().unstack()
+        return 100 * results.curves("accuracy"), 100 * results.curves("accuracy", "std")
     mean, spread = results.mean(), results.spread()
     mean[_BETWEEN] = spread["ipui"]
     # This cell is itself an SD. Its own error is the normal-theory one, for both samples of pools.

@@ -64,6 +64,7 @@ def to_plain(value: Any) -> Any:
 
 def study_from_plain(plain: Mapping[str, Any], base: Study | None = None) -> Study:
     """A study from a file's tables. Those left out are taken from `base`."""
+    _check_names(Study, plain, "the study")
     fields = {
         name: _factors(value) if name == "factors" else from_plain(value, name)
         for name, value in plain.items()
@@ -76,6 +77,8 @@ def from_plain(value: Any, place: str) -> Any:
     key = place.rpartition(".")[2]
     if isinstance(value, list):
         return [from_plain(entry, place) for entry in value]
+    if isinstance(value, str) and key in ("select", "estimate", "until_mixed", "exposure", "when"):
+        raise ValueError(f'In {place}: write a part as a table, such as {{ kind = "{value}" }}.')
     if not isinstance(value, dict):
         return value
     if key in _NAMED and value != {"kind": "None"}:
@@ -90,9 +93,11 @@ def from_plain(value: Any, place: str) -> Any:
         )
     kind = _USUAL_KINDS.get(key) if name is None else KINDS[name]
     if kind is None:
-        if key == "content":
+        if key == "content" and not place.endswith("design.content"):  # a pool's areas and shares
             return value
-        raise ValueError(f'In {place}: say what this is, as in {{ kind = "Normal", mean = 0 }}.')
+        example = '"KingsburyZara", targets = { ... }' if key == "content" else '"Normal", mean = 0'
+        raise ValueError(f"In {place}: say what this is, as in {{ kind = {example} }}.")
+    _check_names(kind, fields, place)
     return _build(kind, {k: from_plain(v, f"{place}.{k}") for k, v in fields.items()}, place)
 
 
@@ -115,12 +120,15 @@ def _factors(factors: Any) -> dict[str, Any]:
     return built
 
 
-def _build(kind: Any, fields: Mapping[str, Any], place: str) -> Any:
+def _check_names(kind: Any, fields: Mapping[str, Any], place: str) -> None:
     known = inspect.signature(kind).parameters
     for name in (name for name in fields if name not in known):
         hint = validate.suggestion(name, known) or "It takes no settings."
         raise ValueError(f"In {place}: {kind.__name__} has no setting {name!r}. {hint}")
-    for name, parameter in known.items():
+
+
+def _build(kind: Any, fields: Mapping[str, Any], place: str) -> Any:
+    for name, parameter in inspect.signature(kind).parameters.items():
         if parameter.default is parameter.empty and name not in fields:
             raise ValueError(f"In {place}: {kind.__name__} needs {name}. Add it.")
     try:

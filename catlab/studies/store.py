@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,6 @@ import pandas as pd
 from catlab.files import write_new
 from catlab.studies.files import FORMAT, read_study, study_text
 from catlab.studies.results import Outcome, Results
-from catlab.studies.specification import to_plain
 from catlab.studies.study import Study
 from catlab.version import __version__
 
@@ -45,7 +45,9 @@ class Folder:
             path.mkdir(parents=True, exist_ok=True)
             write_new(path / SPECIFICATION, text.encode())
         folder = cls(path)
-        if difference := _difference(to_plain(folder.study), to_plain(study)):
+        # Both as this release writes them, so that only real differences are left.
+        old, new = tomllib.loads(study_text(folder.study)), tomllib.loads(text)
+        if difference := _difference(old, new):
             raise ValueError(
                 f"{path} holds a study that differs in {difference}. Choose another folder."
             )

@@ -28,7 +28,6 @@ _RESULT_COLUMNS = {
     "mc_error",
     "theta",
     "group",
-    "examinees",
 }
 
 

@@ -22,7 +22,7 @@ KEYS = {
         lambda theta, estimate, cut: np.mean(theta[estimate > cut] < cut),
         cases=[(_THETA, _ESTIMATE, 0.0), (_THETA, _ESTIMATE, 0.5)],
         why="It differs from the table's pass_wrong, which is a share of all candidates.",
-        hint="Keep the true abilities of those whose estimate is above the cut. How many are below?",
+        hint="Keep the true abilities of those whose estimate is above the cut. Which are below?",
         mistakes={
             "That is a share of all candidates. Divide by those who passed.": (
                 lambda theta, estimate, cut: np.mean((estimate > cut) & (theta < cut))
