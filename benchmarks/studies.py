@@ -44,6 +44,7 @@ def main() -> None:
     threading.Thread(target=watch_memory, args=(memory,), daemon=True).start()
     tests, seconds = map(sum, zip(*(timed(name, workers) for name in DISSERTATION), strict=True))
     print(f"{'The dissertation':<22}{tests:>11,} tests {seconds:6.1f} s")
+    timed("mfi_against_lwi", workers)
     print(f"Peak memory {max(memory) / 1e9:.2f} GB")
 
 

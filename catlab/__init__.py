@@ -17,8 +17,9 @@ from catlab.design.stopping import Stop
 from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
 from catlab.distributions import Normal, Uniform
 from catlab.efficiency import efficiency_crossings, item_efficiency, relative_efficiency
+from catlab.engine.explain import log_likelihood, merits
 from catlab.engine.live import LiveTest
-from catlab.engine.score import log_likelihood, score
+from catlab.engine.score import score
 from catlab.engine.simulate import simulate
 from catlab.engine.trace import trace
 from catlab.generate import generate_pool
@@ -26,6 +27,7 @@ from catlab.ideal import Blueprint, bin_and_union, perfect_requests
 from catlab.pool import ItemPool
 from catlab.resources import published
 from catlab.run import Run
+from catlab.studies.comparison import Comparison, compare
 from catlab.studies.files import load_study, save_study, study_names
 from catlab.studies.recipes import IdealPool, JoinedPool, Population, RandomPool
 from catlab.studies.results import Results
@@ -41,6 +43,7 @@ __all__ = [
     "ML",
     "AfterItems",
     "Blueprint",
+    "Comparison",
     "Design",
     "EstimateAtLeast",
     "IdealPool",
@@ -68,11 +71,13 @@ __all__ = [
     "__version__",
     "beside_published",
     "bin_and_union",
+    "compare",
     "efficiency_crossings",
     "generate_pool",
     "item_efficiency",
     "load_study",
     "log_likelihood",
+    "merits",
     "perfect_requests",
     "published",
     "read_results",

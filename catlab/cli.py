@@ -43,7 +43,9 @@ def _parser() -> argparse.ArgumentParser:
     lab.set_defaults(run=_lab)
 
     report = commands.add_parser("report", help="run a notebook and write one offline HTML file")
-    report.add_argument("notebook", help="an .ipynb file, a lesson's number, or: scorecard")
+    report.add_argument(
+        "notebook", help="an .ipynb file, a lesson's number, or: scorecard, compare_designs"
+    )
     report.add_argument(
         "-p", dest="pairs", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"),
         help="set a parameter; this wins over -f",

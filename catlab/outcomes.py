@@ -35,12 +35,17 @@ def decisions(theta: Floats, estimate: Floats, cut: float | None) -> dict[str, F
     }
 
 
-def by_ability(people: pd.DataFrame, cut: float | None, key: pd.Series) -> pd.DataFrame:
-    """A row for each group of examinees with the same `key`."""
+def per_examinee(people: pd.DataFrame, cut: float | None) -> pd.DataFrame:
+    """Each examinee's share in the measures that are means."""
     error = people["estimate"] - people["theta"]
     means = {"bias": error, "mse": error**2} | {x: people[x] for x in ("se", "ipui", "length")}
     decided = decisions(people["theta"].to_numpy(), people["estimate"].to_numpy(), cut)
-    values = pd.DataFrame(means | {name: decided[name] for name in decided.keys() & {"accuracy"}})
+    return pd.DataFrame(means | {name: decided[name] for name in decided.keys() & {"accuracy"}})
+
+
+def by_ability(people: pd.DataFrame, cut: float | None, key: pd.Series) -> pd.DataFrame:
+    """A row for each group of examinees with the same `key`."""
+    values = per_examinee(people, cut)
     groups = values.groupby(key, observed=True)
     table = groups.mean().join(groups.sem().add_suffix("_mc_error"))
     table.insert(0, "examinees", groups.size())

@@ -16,6 +16,8 @@ DATA = _ROOT / "data"
 def published(table: str, *, as_text: bool = False) -> pd.DataFrame:
     """A table of Gönülateş (2015) by its number, such as "3.2", as it was printed.
 
+    "2017" is the figures that Şahin and Özbaşı (2017) quote in their text.
+
     `as_text` keeps the printed digits, which show how each figure was rounded.
     """
     files = {path.stem.removeprefix("table_").replace("_", "."): path for path in _tables()}

@@ -12,7 +12,14 @@ from catlab.commands.notebook import default_parameters, execute, read_notebook
 from catlab.resources import lessons
 
 each_lesson = pytest.mark.parametrize("path", lessons(), ids=lambda path: path.stem)
-OTHER_VALUES = {"seed": 5, "D": 1.0, "examinees": 200, "fresh_pools": 2, "length": 8}
+OTHER_VALUES = {
+    "seed": 5,
+    "D": 1.0,
+    "examinees": 200,
+    "fresh_pools": 2,
+    "length": 8,
+    "replications": 3,
+}
 
 
 def tagged(notebook, tag):

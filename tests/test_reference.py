@@ -1,6 +1,7 @@
 """Agreement with the dissertation, and with R's catR and irt."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import fixed, pattern, reference
 from pytest import approx
@@ -8,8 +9,6 @@ from scalar_cat import information
 from scipy.optimize import brentq
 
 import catlab as cl
-from catlab.batch import Batch
-from catlab.design.selection import Offer
 
 WITHIN_4 = (-4, 4)
 ESTIMATORS = {
@@ -88,18 +87,16 @@ def test_next_item(name, rule):
     data = reference("catr_next_item")
     for state in data["states"]:
         pool, expected = cl.ItemPool(**data["bank"], D=state["D"]), state["criteria"][name]
-        batch, offer = Batch(pool, np.arange(1), 0, {}), Offer(None, np.arange(60), 0)
-        for item, response in zip(state["items"], state["responses"], strict=True):
-            batch.record(np.array([item]), np.array([response]))
-        batch.update(state["theta"], 1.0)
-        merit, values = rule.merit(batch, offer)[0], np.array(expected["values"], dtype=float)
+        row = pattern(pool, state["items"], state["responses"])
+        merit = cl.merits(pool, row, rule, state["theta"])
+        values = pd.Series(expected["values"], dtype=float).dropna()
+        assert merit.index.tolist() == values.index.tolist()
         if name == "MLWI":  # catR does not divide by the likelihood's area
             grid = np.linspace(-4, 4, 2001)
-            row = pattern(pool, state["items"], state["responses"])
             merit = merit * np.trapezoid(np.exp(cl.log_likelihood(pool, row, grid)), grid)
         tolerance = 1e-9 if name == "MFI" else 5e-4 * np.nanmax(values)
         assert np.nanmax(np.abs(merit - values)) < tolerance
-        assert rule.choose(batch, offer)[0] == expected["next_item"]
+        assert merit.idxmax() == expected["next_item"]
 
 
 def test_whole_tests_from_irt():

@@ -10,9 +10,9 @@ from catlab.charts.diagnosis import (
     ipui_spread,
     pool_by_area,
 )
-from catlab.charts.examinee import ipui_by_step, likelihood, next_item, progress
+from catlab.charts.examinee import candidates, ipui_by_step, likelihood, next_item, progress
 from catlab.charts.items import efficiency, item_curves
-from catlab.charts.studies import against_published, agreement, blueprint
+from catlab.charts.studies import against_published, agreement, blueprint, differences
 
 theme.enable()
 
@@ -22,7 +22,9 @@ __all__ = [
     "beside",
     "blueprint",
     "by_ability",
+    "candidates",
     "curves",
+    "differences",
     "difficulty_by_estimate",
     "efficiency",
     "histograms",

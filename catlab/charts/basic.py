@@ -1,6 +1,6 @@
 """The plain kinds of chart from which the others are made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import altair as alt
@@ -20,6 +20,18 @@ def axis(field: str, title: str, limits: Range = None, **scale: Any) -> dict[str
     if limits is not None:
         scale |= {"domain": [float(end) for end in limits], "nice": False}
     return {"field": field, "type": "quantitative", "title": title, "scale": scale}
+
+
+def names_axis(field: str, title: str, names: Iterable[Any]) -> dict[str, Any]:
+    """A channel of named places, in their given order."""
+    order = list(dict.fromkeys(map(str, names)))
+    return {
+        "field": field,
+        "type": "nominal",
+        "title": title,
+        "sort": order,
+        "axis": {"labelAngle": -35},
+    }
 
 
 def series(names: Sequence[Any], looks: Sequence[Any], field: str = "series") -> dict[str, Any]:
@@ -116,9 +128,12 @@ def curves(
     color = series(names, PALETTE)
     if color["legend"]:
         color["legend"]["symbolSize"] = 700  # long enough to show the dashes
+    named = not pd.api.types.is_numeric_dtype(data["x"])
     limits = (data["x"].min(), data["x"].max()) if x_range is None else x_range
     place = {
-        "x": axis("x", x_title, limits, type="log" if log_x else "linear"),
+        "x": names_axis("x", x_title, np.asarray(x))
+        if named
+        else axis("x", x_title, limits, type="log" if log_x else "linear"),
         "y": axis("y", y_title, y_range, type="log" if log_y else "linear"),
     }
     dashes = series(names, DASHES) | {"legend": color["legend"]}

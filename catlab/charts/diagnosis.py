@@ -8,19 +8,11 @@ import pandas as pd
 
 from catlab import outcomes, validate
 from catlab.charts.basic import Range, assemble, axis, curves, guides, histograms, layer, series
-from catlab.charts.theme import BLUE, INK, SKY
+from catlab.charts.theme import BLUE, INK, MEASURE_TITLES, SKY
 from catlab.pool import ItemPool
 from catlab.run import Run
 from catlab.studies.results import Results
 
-_TITLES = {
-    "ipui": "Mean IPUI",
-    "se": "Mean standard error",
-    "bias": "Bias",
-    "mse": "Mean squared error",
-    "length": "Mean test length",
-    "accuracy": "Share of right decisions",
-}
 _TRUE_ABILITY, _INTERIM = "True ability θ", "Estimate before the item"
 _BIN = 0.25
 
@@ -43,25 +35,25 @@ def by_ability(
     y_range: Range = None,
 ) -> alt.LayerChart:
     """A measure against true ability, with a line for each condition or run."""
-    if measure not in _TITLES:
+    if measure not in MEASURE_TITLES:
         raise ValueError(
-            f"There is no measure {measure!r}. {validate.suggestion(measure, _TITLES)}"
+            f"There is no measure {measure!r}. {validate.suggestion(measure, MEASURE_TITLES)}"
         )
     if isinstance(source, Results):
         table = source.curves(measure)
-        if table.index.name != "theta":
-            raise ValueError("This study has groups, not a list of abilities. See results.curves.")
     else:
         runs = source if isinstance(source, Mapping) else {"This run": source}
         table = pd.DataFrame({name: _by_ability(run)[measure] for name, run in runs.items()})
+    if x_range is not None and table.index.name == "group":
+        raise ValueError("x_range needs a list of abilities, and this study has groups.")
     if x_range is not None:
         table = table.loc[x_range[0] : x_range[1]]
     return curves(
         table.index,
         dict(table.items()),
-        title=title or f"{_TITLES[measure]} by ability",
+        title=title or f"{MEASURE_TITLES[measure]} by ability",
         x_title=_TRUE_ABILITY,
-        y_title=_TITLES[measure],
+        y_title=MEASURE_TITLES[measure],
         y_range=y_range,
     )
 

@@ -1,6 +1,6 @@
 """Charts of one examinee's test."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import altair as alt
@@ -21,7 +21,7 @@ from catlab.charts.basic import (
     stacked,
 )
 from catlab.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, SKY
-from catlab.engine.score import log_likelihood
+from catlab.engine.explain import log_likelihood
 from catlab.pool import ItemPool
 from catlab.run import Run
 
@@ -110,31 +110,49 @@ def ipui_by_step(
     return assemble(layers, f"{title}\n{result}", f"{result}.")
 
 
-def next_item(run: Run, position: int, examinee: int = 0) -> alt.LayerChart:
-    """The information of the item given at `position`, among a sample of the unused items."""
-    path, pool = run.path(examinee), run.pool
-    step = path.iloc[validate.count("position", position, most=len(path)) - 1]
-    before = step["estimate_before"]
-    theta = np.linspace(min(-4, before - 1), max(4, before + 1), 81)
-    *used, given = pool.positions(path["item"][:position])
-    others = np.setdiff1d(np.arange(len(pool)), [*used, given])
+def candidates(
+    pool: ItemPool,
+    picks: Mapping[str, Any],
+    *,
+    used: Iterable[Any] = (),
+    marks: Mapping[str, float] | None = None,
+    title: str = "The candidates\nGrey: some of the other unused items",
+) -> alt.LayerChart:
+    """The information curves of the picked items (name → id), among a sample of the unused ones."""
+    places = list((marks or {}).values())
+    theta = np.linspace(min([-4, *places]), max([4, *places]), 81)
+    chosen, information = pool.positions(picks.values()), pool.information(theta)
+    others = np.setdiff1d(np.arange(len(pool)), [*pool.positions(used), *chosen])
     by_peak = others[np.argsort(pool.peak[others])]
-    rivals = np.unique(by_peak[np.linspace(0, len(others) - 1, min(len(others), 14)).astype(int)])
-    information = pool.information(theta)
-    x = axis("x", ABILITY, (theta[0], theta[-1]))
-    y = axis("y", "Information", (0, 1.2 * pool.peak_information.max()))
-    names = ["Item given", "Some other unused items"]
-    color = series(names, [BLUE, GREY])
-    rest = stacked(theta, {i: information[:, i] for i in [*rivals, given]})
-    rest = rest.assign(item=rest["series"], series=names[1])
-    layers = [
-        layer(rest, "line", {"strokeWidth": 1}, x=x, y=y, color=color, detail={"field": "item"}),
-        layer(stacked(theta, {names[0]: information[:, given]}), "line", x=x, y=y, color=color),
-        *guides("x", {f"estimate {before:z.2f}": before}),
-    ]
-    story = f"It has b = {step['b']:z.2f} and information {step['information']:.2f} at the estimate"
-    return assemble(
-        layers, f"Choosing item {position}\nAt the estimate made before it", story + "."
+    rivals = by_peak[np.linspace(0, len(others) - 1, min(len(others), 14)).astype(int)]
+    chart = curves(
+        theta,
+        dict(zip(picks, information[:, chosen].T, strict=True)),
+        title=title,
+        y_title="Information",
+        y_range=(0, 1.2 * pool.peak_information.max()),
+        x_marks=marks,
+    )
+    if rivals.size:
+        rest = stacked(theta, {i: information[:, i] for i in rivals})
+        place = {"x": axis("x", ABILITY), "y": axis("y", "Information")}
+        thin = {"strokeWidth": 1, "color": "#B5B5B5"}
+        chart.layer.insert(-1, layer(rest, "line", thin, detail={"field": "series"}, **place))
+    return chart
+
+
+def next_item(run: Run, position: int, examinee: int = 0) -> alt.LayerChart:
+    """The item given at `position`, at the estimate that it was chosen for."""
+    path = run.path(examinee)
+    position = validate.count("position", position, most=len(path))
+    *used, given = path["item"][:position]
+    before = path["estimate_before"][position - 1]
+    return candidates(
+        run.pool,
+        {"The item given": given},
+        used=used,
+        marks={"estimate": before},
+        title=f"Choosing item {position}\nGrey: some of the other unused items",
     )
 
 
@@ -144,10 +162,11 @@ def likelihood(
     *,
     prior_sd: float | None = None,
     marks: Mapping[str, float] | None = None,
+    reach: float = 6,
     title: str = "What the answers say about ability",
 ) -> alt.LayerChart:
     """The likelihood and, with `prior_sd`, a prior centred on 0 and the posterior."""
-    theta = np.linspace(-6, 6, 181)
+    theta = np.linspace(-reach, reach, 181)
     logs = {"Likelihood": log_likelihood(pool, responses, theta)}
     if prior_sd is not None:
         log_prior = -0.5 * (theta / validate.number("prior_sd", prior_sd, positive=True)) ** 2

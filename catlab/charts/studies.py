@@ -1,11 +1,24 @@
 """Charts of whole studies."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from catlab.charts.basic import Range, assemble, axis, histograms, layer, series, shaded
-from catlab.charts.theme import BLUE, INK, ORANGE, SKY
+from catlab import validate
+from catlab.charts.basic import (
+    Range,
+    assemble,
+    axis,
+    guides,
+    histograms,
+    layer,
+    names_axis,
+    series,
+    shaded,
+)
+from catlab.charts.theme import BLUE, INK, MEASURE_TITLES, ORANGE, PALETTE, SKY
 from catlab.ideal import Blueprint
 
 
@@ -27,8 +40,7 @@ def against_published(
     x = axis("x", x_title, type="log" if log_x else "linear", nice=False, padding=12)
     named = not pd.api.types.is_numeric_dtype(ours.index)
     if named:
-        x = {"field": "x", "type": "nominal", "title": x_title, "sort": list(ours.index)}
-        x["axis"] = {"labelAngle": -40}
+        x = names_axis("x", x_title, ours.index)
     y = axis("y", y_title, y_range, padding=0 if y_range else 10)
     names = ["This rerun", "Published"]
     color = series(names, [BLUE, ORANGE])
@@ -62,12 +74,7 @@ def blueprint(plan: Blueprint, *, title: str = "Items needed") -> alt.LayerChart
     cells["middle"] = (cells["x"] + cells["end"]) / 2
     x_title = "Difficulty b (the two end bins are open)"
     x = axis("x", x_title, (edges[0] - width, edges[-1] + width))
-    y = {
-        "field": "content",
-        "type": "nominal",
-        "title": "Area",
-        "sort": list(cells["content"].unique()),
-    }
+    y: dict[str, Any] = names_axis("content", "Area", cells["content"]) | {"axis": {}}
     shade = axis("count", "Items", range=["#F2F8FC", SKY], zero=True)
     layers = [
         layer(
@@ -108,3 +115,32 @@ def agreement(card: pd.DataFrame, *, title: str) -> alt.LayerChart:
         bins=25,
         x_marks={"−3": -3, "+3": 3},
     )
+
+
+def differences(table: pd.DataFrame, measure: str, *, title: str | None = None) -> alt.LayerChart:
+    """Paired differences and their intervals, from a comparison or `results.differences`."""
+    rows = table[table["measure"] == measure]
+    if rows.empty:
+        hint = validate.suggestion(measure, table["measure"])
+        raise ValueError(f"The table has no differences in {measure!r}. {hint}")
+    place = next((rows[name] for name in ("group", "theta") if name in rows), "Everyone")
+    pair = rows["design"].astype(str) + " − " + rows["against"].astype(str)
+    data = rows[["difference", "low", "high"]].assign(x=place, series=pair).astype({"x": str})
+    if data.duplicated(["x", "series"]).any():
+        raise ValueError("The table holds several conditions. Select the rows of one.")
+    pairs, name = list(pair.unique()), MEASURE_TITLES[measure]
+    y = axis("difference", "Difference, with its interval", zero=True, padding=8)
+    shared: dict[str, Any] = {
+        "x": names_axis("x", "True ability θ", data["x"]),
+        "xOffset": {"field": "series", "type": "nominal", "sort": pairs},
+        "color": series(pairs, PALETTE),
+    }
+    shapes = series(pairs, ["circle", "diamond", "square", "triangle-up", "cross"])
+    layers = [
+        *guides("y", {"": 0}),
+        layer(data, "rule", {"size": 2.5}, y=y | {"field": "low"}, y2={"field": "high"}, **shared),
+        layer(data, "point", y=y, shape=shapes, **shared),
+    ]
+    clear = ((data["low"] > 0) | (data["high"] < 0)).sum()
+    heading = f"{title or name}\n{pairs[0] if len(pairs) == 1 else 'Each pair of designs'}"
+    return assemble(layers, heading, f"{clear} of {len(data)} intervals are clear of 0.")

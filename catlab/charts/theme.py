@@ -19,6 +19,16 @@ PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, AMBER, INK]
 DASHES = [[1, 0], [8, 4], [2, 3], [10, 3, 2, 3], [4, 4], [14, 4]]
 WIDE, HALF, HEIGHT = 680, 350, 260
 
+MEASURE_TITLES = {
+    "ipui": "Mean IPUI",
+    "se": "Mean standard error",
+    "bias": "Bias",
+    "mse": "Mean squared error",
+    "length": "Mean test length",
+    "accuracy": "Share of right decisions",
+    "fidelity": "Correlation with true ability",
+}
+
 _TEXT = {"labelFontSize": 14, "titleFontSize": 15, "titleFontWeight": "normal"}
 _CONFIG: Any = {
     "aria": False,  # the picture as a whole has alt text

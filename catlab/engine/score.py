@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from catlab import validate
-from catlab.arrays import Floats
 from catlab.batch import Batch
 from catlab.design.estimation import EAP, Estimator
 from catlab.engine.responses import NOT_GIVEN, response_matrix
@@ -43,13 +41,3 @@ def score(pool: ItemPool, responses: Any, estimate: Estimator = EAP()) -> pd.Dat
     table = pd.DataFrame(columns, responses.index if isinstance(responses, pd.DataFrame) else None)
     table.attrs["D"] = pool.D
     return table
-
-
-def log_likelihood(pool: ItemPool, responses: Any, theta: ArrayLike) -> Floats:
-    """The log of the chance of one examinee's answers, at each ability. NaN means not given."""
-    matrix = response_matrix(pool, responses)
-    if len(matrix) != 1:
-        raise ValueError(f"responses has {len(matrix)} rows. Pass one examinee's answers.")
-    items = np.flatnonzero(matrix[0] != NOT_GIVEN)
-    answers = pool.model.answers((items * pool.model.categories + matrix[0, items])[:, None])
-    return answers.log_likelihood(validate.numbers("theta", theta)).reshape(np.shape(theta))

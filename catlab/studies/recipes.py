@@ -17,16 +17,22 @@ from catlab.ideal import bin_and_union, perfect_requests
 from catlab.pool import ItemPool
 
 
+def _labelled(seed: int, label: str | None) -> int:
+    return seed if label is None else randomness.key(seed, label)
+
+
 @dataclass(frozen=True)
 class Population:
     """`examinees` people from the distribution `ability`, or that many at each listed ability.
 
     Results are also given by ability if there is a list, or `groups`: edges at which to cut.
+    Populations that differ in `label` are drawn independently.
     """
 
     examinees: int
     ability: Distribution | Sequence[float] = STANDARD_NORMAL
     groups: Sequence[float] | None = None
+    label: str | None = None
 
     def __post_init__(self) -> None:
         listed = not isinstance(self.ability, Distribution)
@@ -45,7 +51,7 @@ class Population:
 
     def draw(self, seed: int) -> Floats:
         if isinstance(self.ability, Distribution):
-            return self.ability.sample(self.examinees, seed)
+            return self.ability.sample(self.examinees, _labelled(seed, self.label))
         return np.repeat(self.ability, self.examinees)
 
 
@@ -72,9 +78,7 @@ class RandomPool(PoolRecipe):
         self._generate(1, seed=0)  # so that a wrong argument is reported now
 
     def draw(self, seed: int, design: Design) -> ItemPool:
-        return self._generate(
-            self.size, seed if self.label is None else randomness.key(seed, self.label)
-        )
+        return self._generate(self.size, _labelled(seed, self.label))
 
     def _generate(self, size: int, seed: int) -> ItemPool:
         return generate_pool(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from catlab import validate
 from catlab.distributions import Distribution
+from catlab.studies.paired import BETTER, judge
 from catlab.studies.study import Condition, Study, describe
 from catlab.version import __version__
 
@@ -104,6 +105,37 @@ class Results:
         if rows.empty:
             raise ValueError(f"The study was not run at {levels}. Choose one of its levels.")
         return rows.groupby([place, "measure"], sort=False)["value"].mean().unstack(sort=False)
+
+    def differences(
+        self, factor: str, *measures: str, by_ability: bool = False, confidence: float = 0.95
+    ) -> pd.DataFrame:
+        """Each level of `factor` (`design`) minus its first (`against`), paired by replication.
+
+        The intervals hold together, and cover whatever the replications draw again. `winner` is
+        empty unless the interval is clear of 0.
+        """
+        against = next(iter(self.study.levels(factor)))
+        validate.count(
+            "For intervals, the number of replications", self.study.replications, least=3
+        )
+        rows, *place = self._ability_rows() if by_ability else (self.measures,)
+        known = [name for name in BETTER if name in set(rows["measure"])]
+        for name in (name for name in measures if name not in known):
+            raise ValueError(f"{name!r} cannot be compared. {validate.suggestion(name, known)}")
+        keys = [*(name for name in self.study.factors if name != factor), *place, "measure"]
+        if set(keys) & {"design", "against", "pairs", "difference", "low", "high", "winner"}:
+            raise ValueError(
+                "Another factor has the name of one of this table's columns. Rename it."
+            )
+        rows = rows[rows["measure"].isin(measures or known)]
+        first = rows[rows[factor] == against].set_index([*keys, "replication"])["value"]
+        gaps = rows[rows[factor] != against].join(first.rename("_first"), on=[*keys, "replication"])
+        gaps = gaps.assign(
+            design=gaps[factor], against=against, value=gaps["value"] - gaps["_first"]
+        )
+        groups = gaps.groupby(["design", "against", *keys], sort=False)["value"]
+        table = groups.agg(pairs="count", difference="mean", error="sem").reset_index()
+        return judge(table, confidence, least=3)
 
     def _ability_rows(self) -> tuple[pd.DataFrame, str]:
         if self.by_ability.empty:

@@ -95,7 +95,9 @@ def _check_pools(conditions: list[Condition]) -> None:
 
 def _steps(condition: Condition) -> int:
     # A step has a fixed cost, about that of a thousand examinees.
-    return (condition.setting.population.size + 1000) * condition.design.stop.shortest
+    stop = condition.design.stop
+    length = min(stop.max_items or 100, 4 * max(stop.shortest, 10))  # a guess, where it varies
+    return (condition.setting.population.size + 1000) * length
 
 
 def _numbered(number: int, condition: Condition) -> tuple[int, Outcome]:

@@ -1,0 +1,39 @@
+"""A look inside one step of one test: what the answers say, and what a rule makes of them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from catlab import validate
+from catlab.arrays import Floats
+from catlab.batch import Batch
+from catlab.design.selection import Offer, Selection
+from catlab.engine.responses import NOT_GIVEN, response_matrix
+from catlab.pool import ItemPool
+
+
+def log_likelihood(pool: ItemPool, responses: Any, theta: ArrayLike) -> Floats:
+    """The log of the chance of one examinee's answers, at each ability. NaN means not given."""
+    answers = _one_examinee(pool, responses).answers()
+    return answers.log_likelihood(validate.numbers("theta", theta)).reshape(np.shape(theta))
+
+
+def merits(pool: ItemPool, responses: Any, rule: Selection, estimate: float) -> pd.Series:
+    """How highly a rule rates each item not yet given, after these answers and at this estimate."""
+    validate.kind("rule", rule, Selection, "cl.LikelihoodWeighted()")
+    batch = _one_examinee(pool, responses)
+    batch.update(validate.number("estimate", estimate), np.inf)
+    values = rule.merit(batch, Offer(None, np.arange(len(pool)), batch.given))[0]
+    return pd.Series(values, pool.ids.rename("item"), name="merit")[~batch.blocked[0]]
+
+
+def _one_examinee(pool: ItemPool, responses: Any) -> Batch:
+    matrix = response_matrix(pool, responses)
+    if len(matrix) != 1:
+        raise ValueError(f"responses has {len(matrix)} rows. Pass one examinee's answers.")
+    batch = Batch(pool, np.arange(1), 0, {})
+    for item in np.flatnonzero(matrix[0] != NOT_GIVEN)[:, None]:
+        batch.record(item, matrix[0, item])
+    return batch

@@ -1,0 +1,157 @@
+"""Two or more designs on the same pool, people and answers."""
+
+import html
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from catlab import outcomes, randomness, validate
+from catlab.design.design import Design
+from catlab.engine.simulate import simulate
+from catlab.pool import ItemPool
+from catlab.run import Run
+from catlab.studies.paired import BETTER, judge
+from catlab.studies.recipes import PoolRecipe, Population
+from catlab.studies.specification import from_plain
+
+MOST_DESIGNS = 12
+#: Differences in squared error are skewed, so a t interval from fewer people cannot be trusted.
+FEWEST_EXAMINEES = 50
+_USUAL_EDGES = (-2, -1, 0, 1, 2)
+_WORDS = {
+    "mse": "the smaller mean squared error",
+    "se": "the smaller reported SE",
+    "length": "the shorter tests",
+    "ipui": "the higher IPUI",
+    "accuracy": "more right decisions",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """In `overall` and `by_ability`, `difference` is `design` minus `against`, person by person.
+
+    `winner` is empty unless the interval from `low` to `high` is clear of 0.
+    """
+
+    runs: dict[str, Run]
+    overall: pd.DataFrame
+    by_ability: pd.DataFrame
+    confidence: float
+
+    def means(self) -> pd.DataFrame:
+        """Each design's own measures, a row each."""
+        table = pd.DataFrame({name: run.summary()["value"] for name, run in self.runs.items()}).T
+        wanted = [*self.overall["measure"].unique(), "at_bound", "exposure_max", "overlap"]
+        return table[wanted].rename_axis(columns=None)
+
+    def findings(self) -> list[str]:
+        """A sentence for each pair of designs, on all the examinees together."""
+        sentences = []
+        for (design, against), rows in self.overall.groupby(["design", "against"], sort=False):
+            clear = rows[rows["winner"] != ""]
+            gains: dict[str, list[str]] = {}
+            for measure, gap, winner in clear[["measure", "difference", "winner"]].to_numpy():
+                gains.setdefault(winner, []).append(f"{_WORDS[measure]} (by {abs(gap):.2g})")
+            clauses = [f"{name} has {', '.join(won)}" for name, won in gains.items()]
+            rest = (
+                "; no other difference is clear"
+                if len(clear) < rows["measure"].isin(_WORDS).sum()
+                else ""
+            )
+            verdict = (
+                "; ".join(clauses) + rest if clauses else "no difference is clear of the noise"
+            )
+            sentences.append(f"{design} against {against}: {verdict}.")
+        return sentences
+
+    def _caption(self) -> str:
+        run = next(iter(self.runs.values()))
+        return (
+            f"Comparison on {len(run):,} examinees, D = {run.pool.D:g}, seed {run.seed}. "
+            f"The intervals hold together at {100 * self.confidence:g}%."
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join([self._caption(), *self.findings(), str(self.overall.round(4))])
+
+    def _repr_html_(self) -> str:
+        text = "".join(f"<p>{html.escape(x)}</p>" for x in [self._caption(), *self.findings()])
+        return text + self.overall.round(4).to_html(index=False, border=0, na_rep="")
+
+
+def compare(
+    pool: Any,
+    designs: Mapping[str, Any],
+    population: Any,
+    *,
+    groups: Sequence[float] | None = None,
+    confidence: float = 0.95,
+    seed: int | None = None,
+    workers: int = 1,
+) -> Comparison:
+    """Give each named design to the same examinees, who give the same answer to the same item.
+
+    `population` is true abilities or a `Population`. `groups` are the edges for results by ability:
+    the population's own, or else −2, −1, 0, 1, 2. The pool, a design or the population may also be
+    a dictionary, written as in a study file.
+    """
+    validate.kind("designs", designs, Mapping, '{"short": cl.Design(...), "long": cl.Design(...)}')
+    validate.count("The number of designs", len(designs), least=2, most=MOST_DESIGNS)
+    named = {str(name): _built(design, f"{name}.design") for name, design in designs.items()}
+    if len(named) < len(designs) or "" in named:
+        raise ValueError("Give each design a name of its own.")
+    for name, design in named.items():
+        validate.kind(
+            f"The design {name!r}", design, Design, "cl.Design(stop=cl.Stop(max_items=20))"
+        )
+    seed, pool = randomness.settle_seed(seed), _built(pool, "pool")
+    if isinstance(pool, PoolRecipe):
+        pool = pool.draw(seed, next(iter(named.values())))
+    validate.kind("pool", pool, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
+    theta = population = _built(population, "population")
+    if isinstance(population, Population):
+        theta, groups = population.draw(seed), population.groups if groups is None else groups
+    theta = pd.Series(validate.numbers("The population's abilities", theta))
+    group = outcomes.ability_groups(theta, _USUAL_EDGES if groups is None else groups)
+
+    runs = {}
+    for name, design in named.items():
+        try:
+            runs[name] = simulate(pool, design, theta, seed=seed, workers=workers, keep_steps=False)
+        except ValueError as error:
+            raise ValueError(f"The design {name!r}: {error}") from None
+    # Decisions compare only where every design has the same cut.
+    cuts = {design.stop.cut for design in named.values()}
+    cut = cuts.pop() if len(cuts) == 1 else None
+    people = {name: outcomes.per_examinee(run.examinees, cut) for name, run in runs.items()}
+    rows = [
+        _mean_differences(people[design] - people[against], key, design, against)
+        for key in (pd.Series("", theta.index, name="group"), group)
+        for against, design in itertools.combinations(named, 2)
+    ]
+    table = judge(pd.concat(rows, ignore_index=True), confidence, FEWEST_EXAMINEES)
+    table.attrs["D"], overall = pool.D, table["group"] == ""
+    by_ability = table[~overall].reset_index(drop=True)
+    return Comparison(runs, table[overall].drop(columns="group"), by_ability, confidence)
+
+
+def _built(part: Any, place: str) -> Any:
+    return from_plain(part, place) if isinstance(part, dict) else part
+
+
+def _mean_differences(
+    gaps: pd.DataFrame, key: pd.Series, design: str, against: str
+) -> pd.DataFrame:
+    groups = gaps[[name for name in BETTER if name in gaps]].groupby(key, observed=True)
+    parts = {"pairs": groups.count(), "difference": groups.mean(), "error": groups.sem()}
+    table = pd.DataFrame(
+        {name: part.rename_axis(columns="measure").stack() for name, part in parts.items()}
+    )
+    table = table.reset_index().astype({"group": str})
+    return pd.concat(
+        [pd.DataFrame({"design": design, "against": against}, table.index), table], axis=1
+    )
