@@ -1,6 +1,7 @@
 """The `catlab` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,8 @@ from catlab import __version__, load_study, run_study, study_names
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow encoding must not fail a finished run
+        sys.stdout.reconfigure(errors="replace")
     parser = _parser()
     options, extra = parser.parse_known_args(argv)
     options.extra = extra

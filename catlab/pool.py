@@ -43,6 +43,9 @@ class ItemPool:
             )
         self.D = validate.number("D", D, positive=True)
         self.b = validate.numbers("b", b)
+        a, c, d, content, ids = (
+            validate.aligned(x, getattr(b, "index", None)) for x in (a, c, d, content, ids)
+        )
         validate.count("The number of items", len(self.b), most=MOST_ITEMS)
         self.ids = self._checked_ids(ids)
         self.a, self.c, self.d = (
@@ -103,7 +106,9 @@ class ItemPool:
 
     def positions(self, ids: Iterable[Any]) -> Ints:
         """Where the items with these ids stand in the pool. 7 and "7" are the same id."""
-        wanted = list(ids)
+        wanted = _listed(ids)
+        if self.ids.dtype.kind == "i":  # pandas turns whole numbers into floats at any gap
+            wanted = [int(x) if isinstance(x, float) and x % 1 == 0 else x for x in wanted]
         found = self._id_texts.get_indexer(pd.Index([str(label) for label in wanted]))
         for missing in np.flatnonzero(found < 0):
             hint = validate.suggestion(wanted[missing], self.ids.tolist())
@@ -112,9 +117,10 @@ class ItemPool:
 
     def subset(self, items: Iterable[Any]) -> "ItemPool":
         """The items with the given ids, or those marked True. They keep their ids."""
-        wanted = list(items)
+        wanted = _listed(items)
         if wanted and all(isinstance(mark, bool | np.bool_) for mark in wanted):
-            keep: Ints = np.flatnonzero(self._per_item("The mask", np.array(wanted), False))
+            mask = validate.aligned(items, self.ids) if isinstance(items, pd.Series) else wanted
+            keep: Ints = np.flatnonzero(self._per_item("The mask", np.array(mask), False))
         else:
             keep = self.positions(wanted)
         return self._from_frame(self.to_frame().iloc[keep])
@@ -122,10 +128,12 @@ class ItemPool:
     def replace(self, **changes: Any) -> "ItemPool":
         """A copy with some of the constructor's arguments changed."""
         names = ("b", "D", "a", "c", "d", "content", "ids", "attributes")
+        validate.names(changes, names, "A pool")
         return ItemPool(**{name: getattr(self, name) for name in names} | changes)
 
     def extend(self, other: "ItemPool") -> "ItemPool":
         """This pool followed by another. New items numbered 0, 1, ... are numbered on from here."""
+        validate.kind("The pool to add", other, ItemPool, "cl.ItemPool(b=[1, 2], D=1.7)")
         if other.D != self.D:
             raise ValueError(f"The pools have D = {self.D:g} and {other.D:g}. Rescale a in one.")
         added = other.to_frame()
@@ -194,8 +202,8 @@ class ItemPool:
         return index
 
     def _labels(self, name: str, values: Any) -> np.ndarray:
-        single = isinstance(values, str) or not isinstance(values, Iterable)
-        labels = pd.Series([values] if single else list(values)).to_numpy(dtype=object, copy=True)
+        single = _is_single(values)
+        labels = pd.Series(_listed(values)).to_numpy(dtype=object, copy=True)
         return self._per_item(name, labels, single)
 
     def _per_item(self, name: str, values: np.ndarray, one_for_all: bool) -> np.ndarray:
@@ -213,3 +221,11 @@ class ItemPool:
                 f"Item {self.ids.tolist()[i]!r} (a = {self.a[i]:g}, c = {self.c[i]:g}, "
                 f"d = {self.d[i]:g}): {rule}. Correct the item or leave it out."
             )
+
+
+def _is_single(value: Any) -> bool:
+    return isinstance(value, str) or not isinstance(value, Iterable)
+
+
+def _listed(values: Any) -> list[Any]:
+    return [values] if _is_single(values) else list(values)

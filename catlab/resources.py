@@ -22,6 +22,7 @@ def published(table: str, *, as_text: bool = False) -> pd.DataFrame:
     """
     files = {path.stem.removeprefix("table_").replace("_", "."): path for path in _tables()}
     files["6.1"] = files["5.2"]  # one file holds both
+    validate.kind("The table's number", table, str, '"5.10", in quotation marks')
     if table not in files:
         raise ValueError(f"There is no table {table!r}. {validate.suggestion(table, files)}")
     return pd.read_csv(files[table], dtype=str if as_text else None)

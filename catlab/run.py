@@ -73,7 +73,7 @@ class Run:
         """One examinee's steps, with each item's difficulty `b` and the `running_ipui`."""
         if examinee not in range(len(self)):
             raise ValueError(f"There is no examinee {examinee!r}. Choose 0 to {len(self) - 1}.")
-        length = self._records.examinees["length"]
+        examinee, length = int(examinee), self._records.examinees["length"]
         first = length[:examinee].sum()
         rows = slice(first, first + length[examinee])
         path = self.steps.iloc[rows].drop(columns="examinee").reset_index(drop=True)

@@ -2,11 +2,12 @@
 
 import difflib
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from catlab.arrays import Floats
 
@@ -44,6 +45,20 @@ def numbers(name: str, values: Any) -> Floats:
     return array
 
 
+def aligned(values: Any, labels: Any) -> Any:
+    """A Series in the order of `labels`, if those are its labels; anything else as it is."""
+    if isinstance(values, pd.Series) and isinstance(labels, pd.Index) and labels.is_unique:
+        same = len(values) == len(labels) and labels.isin(values.index).all()
+        return values.reindex(labels) if same else values
+    return values
+
+
+def names(given: Iterable[str], known: Collection[str], owner: str) -> None:
+    for name in (name for name in given if name not in known):
+        hint = suggestion(name, known) or "It takes no settings."
+        raise ValueError(f"{owner} has no setting {name!r}. {hint}")
+
+
 def rising(name: str, values: Any) -> tuple[float, ...]:
     array = numbers(name, values)
     if not array.size or (np.diff(array) <= 0).any():
@@ -71,12 +86,12 @@ def kind(name: str, value: Any, expected: type, example: str) -> None:
 
 def suggestion(word: object, known: Iterable[object]) -> str:
     """The end of an error message about an unknown name."""
-    names = {str(name).lower(): name for name in known}
-    close = difflib.get_close_matches(str(word).lower(), names, n=1)
+    choices = {str(name).lower(): name for name in known}
+    close = difflib.get_close_matches(str(word).lower(), choices, n=1)
     if close:
-        return f"Did you mean {names[close[0]]!r}?"
-    shown = [repr(name) for name in list(names.values())[:12]]
-    return f"Choose from: {', '.join(shown)}{', ...' * (len(names) > 12)}." if names else ""
+        return f"Did you mean {choices[close[0]]!r}?"
+    shown = [repr(name) for name in list(choices.values())[:12]]
+    return f"Choose from: {', '.join(shown)}{', ...' * (len(choices) > 12)}." if choices else ""
 
 
 def settle(part: object, **fields: Any) -> None:

@@ -15,6 +15,11 @@ def balanced(length, **targets):
 
 
 CASES = {
+    "A design has no setting 'max_items'": lambda: fixed(1).replace(max_items=3),
+    "The pool to add": lambda: POOL.extend([1, 2]),
+    "not inside the estimator's bounds": lambda: cl.Design(
+        estimate=cl.EAP(bounds=(-1, 1)), stop=cl.Stop(cut=2)
+    ),
     "number of items": lambda: cl.ItemPool(b=[], D=1),
     "limit is 100,000": lambda: cl.generate_pool(10**9, D=1),
     "b is nan at index 1": lambda: cl.ItemPool(b=[0, np.nan], D=1),

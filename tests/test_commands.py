@@ -70,3 +70,14 @@ def test_lab_adds_missing_lessons_and_keeps_edited_ones(tmp_path):
     assert edited.read_text() == "my work"
     assert deleted.read_bytes() == lessons()[1].read_bytes()
     assert "--ip=127.0.0.1" in jupyter_arguments(tmp_path, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "message"), [("raise SystemExit", "unfinished"), ("import os; os._exit(1)", "died")]
+)
+def test_a_notebook_that_ends_early_gives_no_report(tmp_path, capsys, code, message):
+    cells = [nbformat.v4.new_code_cell(source) for source in (code, "print('the rest')")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "early.ipynb")
+    assert main(["report", str(tmp_path / "early.ipynb"), "--out", str(tmp_path)]) == 1
+    assert message in capsys.readouterr().err
+    assert not list(tmp_path.glob("*.html"))

@@ -104,7 +104,7 @@ def test_the_report_takes_designs_from_a_file_and_keeps_names_as_text(tmp_path):
     )
     page = (tmp_path / "compare_designs.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;short has" in page
-    assert "<b>" not in page
+    assert "<b>short" not in page
     assert "until_mixed=None" in page
 
 

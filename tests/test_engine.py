@@ -209,3 +209,13 @@ def test_eap_follows_the_answers_far_from_the_prior():
 def test_importing_the_package_loads_no_display_library():
     code = "import sys, catlab; print({'altair', 'ipywidgets', 'IPython'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_pandas_labels_are_followed():
+    b, a = pd.Series({"x": 0.0, "y": 1.0, "xy": 2.0}), pd.Series({"xy": 3.0, "y": 2.0, "x": 1.0})
+    pool = cl.ItemPool(b=b, a=a, ids=b.index, D=1)
+    assert pool.a.tolist() == [1, 2, 3]
+    assert pool.subset(a > 2) == pool.subset("xy")
+    responses = pd.DataFrame([[1, 1, 1], [0, 0, 0]], ["ann", "bob"], b.index)
+    run = cl.simulate(pool, fixed(2), pd.Series({"bob": -2, "ann": 2}), responses=responses)
+    assert run.examinees["theta"].tolist() == [2, -2]

@@ -212,6 +212,17 @@ def test_a_wrong_file_gets_one_clear_message(tmp_path, capsys, text, message):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    "change", ["design.stop.max_items = 99", "design = { stop.max_items = 99 }"]
+)
+def test_a_table_without_a_kind_changes_only_what_it_names(tmp_path, change):
+    exam = cl.load_study("licensure").design
+    expected = exam.replace(stop=cl.Stop(min_items=60, max_items=99, cut=0, confidence=0.9))
+    for text in (change, f"[factors.rule.short]\n{change}"):
+        (tmp_path / "s.toml").write_text(f'format = 1\nextends = "licensure"\n{text}')
+        assert cl.load_study(tmp_path / "s.toml").conditions()[0].design == expected
+
+
 def test_a_file_saved_on_windows(tmp_path):
     (tmp_path / "s.toml").write_bytes(FACTOR.replace("\n", "\r\n").encode("utf-8-sig"))
     assert list(cl.load_study(tmp_path / "s.toml").levels("k")) == [2, 3]
@@ -220,6 +231,14 @@ def test_a_file_saved_on_windows(tmp_path):
 def test_a_setting_that_a_factor_would_override_is_refused():
     with pytest.raises(ValueError, match="The factor 'length' sets"):
         SMALL.set({"design.stop.max_items": 3})
+    with pytest.raises(ValueError, match="The factor 'length' sets"):
+        SMALL.set({"design.stop": cl.Stop(max_items=3)})
+    with pytest.raises(ValueError, match=r"its level 'Ideal\(0.4\)'"):
+        cl.load_study("licensure").set({"pool.D": 1.7})
+    with pytest.raises(ValueError, match="Two factors"):
+        SMALL.set({"factors": {**SMALL.factors, "x": {"y": {"design.stop": cl.Stop(se=0.3)}}}})
+    with pytest.raises(ValueError, match="does not report the factors"):
+        cl.beside_published(cl.run_study(SMALL), "5.3")
     with pytest.raises(ValueError, match="its own workers"):
         cl.run_study(SMALL, workers=2, scheduler="tcp://127.0.0.1:1")
 

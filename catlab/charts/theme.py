@@ -34,7 +34,12 @@ _CONFIG: Any = {
     "aria": False,  # the picture as a whole has alt text
     "background": "white",
     "font": "Arial, Liberation Sans, sans-serif",
-    "view": {"continuousWidth": WIDE, "continuousHeight": HEIGHT, "stroke": None},
+    "view": {
+        "continuousWidth": WIDE,
+        "discreteWidth": WIDE,
+        "continuousHeight": HEIGHT,
+        "stroke": None,
+    },
     "title": {"fontSize": 17, "subtitleFontSize": 14, "anchor": "start", "frame": "group"},
     "axis": {**_TEXT, "gridColor": "#E8E8E8", "tickCount": 6, "labelFlush": False},
     "header": _TEXT,

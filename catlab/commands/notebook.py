@@ -10,6 +10,7 @@ from typing import Any
 
 import nbformat
 import papermill
+from nbclient.exceptions import DeadKernelError
 
 from catlab import static, validate
 
@@ -69,7 +70,7 @@ def execute(
     notebook: nbformat.NotebookNode, parameters: Mapping[str, Any], folder: Path
 ) -> nbformat.NotebookNode:
     """Run a copy of the notebook in `folder`, with pictures in place of widgets."""
-    logging.getLogger("papermill").setLevel(logging.ERROR)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are raised instead
     try:
         with static.turned_on():
             done = papermill.execute_notebook(
@@ -80,12 +81,19 @@ def execute(
                 language="python",
                 cwd=str(folder),
                 progress_bar=sys.stderr.isatty(),
-                extra_arguments=["--IPKernelApp.log_level=ERROR"],
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
             )
     except papermill.PapermillExecutionError as error:
         raise ValueError(
             f"The notebook stopped in code cell {error.exec_count}. {error.ename}: {error.evalue}"
         ) from None
+    except DeadKernelError:
+        raise ValueError(
+            "The notebook's kernel died, perhaps for lack of memory. Try a smaller run."
+        ) from None
+    for cell in done.cells:  # papermill takes sys.exit() for success
+        if any(output.get("ename") == "SystemExit" for output in cell.get("outputs", [])):
+            raise ValueError(f"The notebook exited in cell {cell.execution_count}, unfinished.")
     done.metadata.pop("widgets", None)
     return done
 

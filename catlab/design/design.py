@@ -44,12 +44,19 @@ class Design:
             validate.kind("content", self.content, KingsburyZara, "cl.KingsburyZara({...})")
         if self.exposure is not None:
             validate.kind("exposure", self.exposure, Randomesque, "cl.Randomesque(5)")
+        low, high = getattr(self.estimate, "bounds", None) or (-np.inf, np.inf)
+        if self.stop.cut is not None and not low < self.stop.cut < high:
+            raise ValueError(
+                f"The cut {self.stop.cut:g} is not inside the estimator's bounds, ({low:g}, "
+                f"{high:g}), so everyone would get the same decision. Widen the bounds."
+            )
         if not isinstance(self.start, Distribution):
             starts = validate.numbers("start", self.start).tolist()
             validate.settle(self, start=tuple(starts) if np.ndim(self.start) else starts[0])
 
     def replace(self, **changes: Any) -> "Design":
         """A copy with some parts changed."""
+        validate.names(changes, vars(self), "A design")
         return dataclasses.replace(self, **changes)
 
     def check(self, pool: ItemPool, examinees: int) -> None:

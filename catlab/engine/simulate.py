@@ -44,6 +44,7 @@ def simulate(
     """
     validate.kind("pool", pool, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
     validate.kind("design", design, Design, "cl.Design(stop=cl.Stop(max_items=20))")
+    theta = validate.aligned(theta, getattr(responses, "index", None))
     abilities = None if theta is None else validate.numbers("theta", theta)
     source: Simulated | Replayed
     if responses is not None:

@@ -26,15 +26,15 @@ def load_study(source: str | Path) -> Study:
     """One of `study_names()`, or a TOML file."""
     if source in study_names():
         source = DATA / "studies" / f"{source}.toml"
-    elif not Path(source).is_file():
+    elif not Path(source).expanduser().is_file():
         hint = validate.suggestion(source, study_names())
         raise ValueError(f"There is no study or file {str(source)!r}. {hint}")
-    return read_study(Path(source))[0]
+    return read_study(Path(source).expanduser())[0]
 
 
 def save_study(study: Study, path: str | Path) -> None:
     """Write the study as a TOML file, which must not exist yet."""
-    if not write_new(Path(path), study_text(study).encode()):
+    if not write_new(Path(path).expanduser(), study_text(study).encode()):
         raise ValueError(f"{path} exists already. Choose another name.")
 
 
@@ -61,7 +61,7 @@ def read_study(path: Path) -> tuple[Study, Any]:
             raise ValueError(
                 f"format {stated} is newer than this catlab reads. Upgrade catlab."
                 if newer
-                else f"a study file begins with the line: format = {FORMAT}"
+                else f"a study file begins with the line format = {FORMAT}, unquoted."
             )
         version, extends, only = (plain.pop(key, None) for key in ("catlab", "extends", "only"))
         if extends is not None and extends not in study_names():
@@ -70,10 +70,12 @@ def read_study(path: Path) -> tuple[Study, Any]:
         if extends is not None:
             plain.setdefault("description", "")
         base = None if extends is None else load_study(extends)
-        study = study_from_plain({"name": path.stem} | plain, base)
         if only is not None:
             validate.kind("only", only, dict, "{ length = [10, 20] }")
-            study = study.at(**only)
+            if base is None or "factors" in plain:
+                raise ValueError("only picks among the levels of the study that this one extends.")
+            base = base.at(**only)
+        study = study_from_plain({"name": path.stem} | plain, base)
     except (ValueError, TypeError) as error:
         raise ValueError(f"{path}: {error}") from None
     return study, version

@@ -49,6 +49,13 @@ class Population:
     def size(self) -> int:
         return self.examinees * (1 if isinstance(self.ability, Distribution) else len(self.ability))
 
+    @property
+    def reported_by(self) -> str | None:
+        """The column by which a study's results are also given, if any."""
+        if self.groups is not None:
+            return "group"
+        return None if isinstance(self.ability, Distribution) else "theta"
+
     def draw(self, seed: int) -> Floats:
         if isinstance(self.ability, Distribution):
             return self.ability.sample(self.examinees, _labelled(seed, self.label))

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from catlab import validate
-from catlab.distributions import Distribution
 from catlab.studies.paired import BETTER, judge
 from catlab.studies.study import Condition, Study, describe
 from catlab.version import __version__
@@ -27,7 +26,7 @@ def measure(condition: Condition) -> Outcome:
     summary.loc["items"] = [len(run.pool), 0]
     outcome: Outcome = {"catlab": __version__, "D": run.pool.D, "by_ability": {}}
     outcome["measures"] = summary.reset_index().to_dict("list")
-    if population.groups is not None or not isinstance(population.ability, Distribution):
+    if population.reported_by:
         outcome["by_ability"] = run.by_ability(population.groups).reset_index().to_dict("list")
     return outcome
 

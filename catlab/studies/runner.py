@@ -1,6 +1,7 @@
 """Running a study: in this process, on several cores, or on a Dask cluster."""
 
 import contextlib
+import re
 from collections.abc import Generator
 from importlib.util import find_spec
 from pathlib import Path
@@ -40,7 +41,7 @@ def run_study(
     _check_options(out, workers, scheduler, format)
     conditions = study.conditions()
     _check_pools(conditions[: len(study) // study.replications])
-    folder = None if out is None else Folder.claim(Path(out), study)
+    folder = None if out is None else Folder.claim(Path(out).expanduser(), study)
     outcomes = folder.outcomes() if folder else {}
     # Longest first, so that no core is left with a long one at the end.
     by_size = sorted(enumerate(conditions), key=lambda pair: -_steps(pair[1]))
@@ -81,6 +82,10 @@ def _check_options(out: object, workers: int | None, scheduler: str | None, form
     for wanted, library in ((format == "parquet", "pyarrow"), (scheduler, "distributed")):
         if wanted and not find_spec(library):
             raise ValueError(f"That needs an optional library. Run: pip install {library}")
+    if scheduler is not None and not re.fullmatch(
+        r"((tcp|tls|ws|wss|ucx)://)?[^/\s]+:\d+", scheduler
+    ):
+        raise ValueError(f"A scheduler's address is like tcp://127.0.0.1:8786, not {scheduler!r}.")
 
 
 def _check_pools(conditions: list[Condition]) -> None:

@@ -57,6 +57,9 @@ def scorecard(
 def beside_published(results: Results, table: str, *measures: str) -> pd.DataFrame:
     """Our means by condition, each followed by the published value, whose name is in brackets."""
     printed = published(table)
+    study = TABLES.get("5.2" if table == "6.1" else table)
+    if study is None or list(results.study.factors) != list(load_study(study).factors):
+        raise ValueError(f"Table {table} does not report the factors of {results.study.name!r}.")
     printed, ours = printed.set_index(printed.columns[0]), _ours(table, results)[0]
     columns: dict[str, pd.Series] = {}
     for measure in measures or printed.columns:

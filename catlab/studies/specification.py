@@ -19,7 +19,7 @@ from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
 from catlab.distributions import Normal, Uniform
 from catlab.pool import ItemPool
 from catlab.studies.recipes import IdealPool, JoinedPool, Population, RandomPool
-from catlab.studies.study import Study, Vary
+from catlab.studies.study import Study, Vary, value_at
 
 #: What `kind = "..."` may name. A file can build nothing else.
 KINDS: dict[str, Any] = {
@@ -63,14 +63,33 @@ def to_plain(value: Any) -> Any:
 
 
 def study_from_plain(plain: Mapping[str, Any], base: Study | None = None) -> Study:
-    """A study from a file's tables. Those left out are taken from `base`."""
+    """A study from a file's tables; with `base`, they are changes to that study."""
     _check_names(Study, plain, "the study")
-    fields = {
-        name: _factors(value) if name == "factors" else from_plain(value, name)
-        for name, value in plain.items()
-    }
-    inherited = {x.name: getattr(base, x.name) for x in dataclasses.fields(Study)} if base else {}
-    return _build(Study, inherited | fields, "the study")
+    settings = {name: value for name, value in plain.items() if name != "factors"}
+    if base is None:
+        study = _build(Study, {k: from_plain(v, k) for k, v in settings.items()}, "the study")
+    else:
+        base = dataclasses.replace(base, factors={}) if "factors" in plain else base
+        study = base.set(_changes(settings, base, ""))
+    if "factors" not in plain:
+        return study
+    return dataclasses.replace(study, factors=_factors(plain["factors"], study))
+
+
+def _changes(table: Mapping[str, Any], study: Study, place: str, under: str = "") -> dict[str, Any]:
+    """Changes by path. A table with no `kind` changes only the settings that it names."""
+    changes: dict[str, Any] = {}
+    for name, value in table.items():
+        path = under + name
+        if (
+            isinstance(value, dict)
+            and "kind" not in value
+            and dataclasses.is_dataclass(value_at(study, path))
+        ):
+            changes |= _changes(value, study, place, f"{path}.")
+        else:
+            changes[path] = from_plain(value, place + path)
+    return changes
 
 
 def from_plain(value: Any, place: str) -> Any:
@@ -101,7 +120,7 @@ def from_plain(value: Any, place: str) -> Any:
     return _build(kind, {k: from_plain(v, f"{place}.{k}") for k, v in fields.items()}, place)
 
 
-def _factors(factors: Any) -> dict[str, Any]:
+def _factors(factors: Any, study: Study) -> dict[str, Any]:
     validate.kind("factors", factors, dict, "[factors.length]")
     built = {}
     for name, factor in factors.items():
@@ -109,11 +128,8 @@ def _factors(factors: Any) -> dict[str, Any]:
         validate.kind(place, factor, dict, '{ path = "pool.size", values = [50, 100] }')
         if all(isinstance(level, dict) for level in factor.values()):
             built[name] = {
-                level: {
-                    path: from_plain(value, f"{place}.{level}.{path}")
-                    for path, value in changes.items()
-                }
-                for level, changes in factor.items()
+                level: _changes(table, study, f"{place}.{level}.")
+                for level, table in factor.items()
             }
         else:
             built[name] = from_plain({"kind": "Vary"} | factor, place)
@@ -121,10 +137,7 @@ def _factors(factors: Any) -> dict[str, Any]:
 
 
 def _check_names(kind: Any, fields: Mapping[str, Any], place: str) -> None:
-    known = inspect.signature(kind).parameters
-    for name in (name for name in fields if name not in known):
-        hint = validate.suggestion(name, known) or "It takes no settings."
-        raise ValueError(f"In {place}: {kind.__name__} has no setting {name!r}. {hint}")
+    validate.names(fields, inspect.signature(kind).parameters, f"In {place}: {kind.__name__}")
 
 
 def _build(kind: Any, fields: Mapping[str, Any], place: str) -> Any:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -27,9 +28,9 @@ class Folder:
             raise ValueError(f"{path} holds no study: it has no {SPECIFICATION}.")
         self.path = path
         self.study, self.version = read_study(path / SPECIFICATION)
-        # Of the file's own text, so that it stays valid when later releases add settings.
-        text = (path / SPECIFICATION).read_text(encoding="utf-8-sig")
-        self._fingerprint = hashlib.sha256(text.encode()).hexdigest()
+        # Of the file's own settings, so that it stays valid when later releases add others.
+        settings = _settings((path / SPECIFICATION).read_text(encoding="utf-8-sig"))
+        self._fingerprint = hashlib.sha256(json.dumps(settings).encode()).hexdigest()
 
     @classmethod
     def claim(cls, path: Path, study: Study) -> "Folder":
@@ -46,7 +47,7 @@ class Folder:
             write_new(path / SPECIFICATION, text.encode())
         folder = cls(path)
         # Both as this release writes them, so that only real differences are left.
-        old, new = tomllib.loads(study_text(folder.study)), tomllib.loads(text)
+        old, new = _settings(study_text(folder.study)), _settings(text)
         if difference := _difference(old, new):
             raise ValueError(
                 f"{path} holds a study that differs in {difference}. Choose another folder."
@@ -89,7 +90,11 @@ class Folder:
             table = getattr(results, name).assign(catlab=results.version)
             if not table.empty:
                 content = table.to_parquet() if format == "parquet" else _csv(table)
-                write_new(self.path / f"{name}.{format}", content)
+                path = self.path / f"{name}.{format}"
+                if not write_new(path, content) and path.read_bytes() != content:
+                    print(
+                        f"Kept your changed {path}. Rename it to get a fresh one.", file=sys.stderr
+                    )
 
     def _file(self, number: int) -> Path:
         return self.path / FINISHED / f"{number:06}.json"
@@ -97,7 +102,7 @@ class Folder:
 
 def read_results(folder: str | Path) -> Results:
     """The results that `run_study` or `catlab study` saved in a folder."""
-    saved = Folder(Path(folder))
+    saved = Folder(Path(folder).expanduser())
     outcomes = saved.outcomes()
     if len(outcomes) < len(saved.study):
         raise ValueError(
@@ -105,6 +110,11 @@ def read_results(folder: str | Path) -> Results:
             f"Run {Path(folder) / SPECIFICATION} into the same folder to resume."
         )
     return Results.gather(saved.study, list(outcomes.values()))
+
+
+def _settings(text: str) -> dict[str, Any]:
+    """What in a specification can change a number."""
+    return {k: v for k, v in tomllib.loads(text).items() if k not in ("name", "description")}
 
 
 def _difference(old: Any, new: Any, place: str = "") -> str:

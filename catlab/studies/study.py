@@ -5,8 +5,10 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
+
+import numpy as np
 
 from catlab import randomness, validate
 from catlab.arrays import Floats
@@ -20,15 +22,8 @@ MOST_RUNS = 100_000
 #: Values by dotted path, such as {"design.stop.max_items": 30}.
 Changes = Mapping[str, Any]
 _RESULT_COLUMNS = {
-    "replication",
-    "seed",
-    "D",
-    "measure",
-    "value",
-    "mc_error",
-    "theta",
-    "group",
-}
+    "replication", "seed", "D", "measure", "value", "mc_error", "theta", "group", "catlab"
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -125,7 +120,10 @@ class Study(Setting):
         for name in self.factors.keys() & _RESULT_COLUMNS:
             raise ValueError(f"The results have a column {name!r} already. Rename that factor.")
         validate.count("The number of runs", len(self), most=MOST_RUNS)
-        self._settings  # noqa: B018  (built now, so that a bad level is reported now)
+        if len({setting.population.reported_by for _, setting in self._settings} - {None}) > 1:
+            raise ValueError(
+                "Some levels list abilities and others group them. Use one of the two."
+            )
 
     def __len__(self) -> int:
         """The number of simulations: conditions × replications."""
@@ -152,12 +150,19 @@ class Study(Setting):
 
     def set(self, changes: Changes) -> "Study":
         """A copy with new values at these paths, such as {"population.examinees": 500}."""
-        for path, name in itertools.product(changes, self.factors):
-            if all(
-                any(_within(path, other) for other in level) for level in self.levels(name).values()
-            ):
-                raise ValueError(f"The factor {name!r} sets {path}. Use .at({name}=[...]) instead.")
-        return _changed(self, changes)
+        changed = _changed(self, changes)
+        for name in changed.factors:
+            for level, theirs in changed.levels(name).items():
+                for path, other in itertools.product(changes, theirs):
+                    lost = _within(other, path) and value_at(changed, other) != value_at(
+                        self, other
+                    )
+                    if lost or _within(path, other):
+                        raise ValueError(
+                            f"The factor {name!r} sets {other} at its level {level!r}, which would "
+                            f"undo this change to {path}. Choose levels with .at({name}=[...])."
+                        )
+        return changed
 
     def at(self, **levels: Sequence[Any]) -> "Study":
         """A copy with only these levels of the named factors. A `Vary` takes any numbers."""
@@ -167,7 +172,7 @@ class Study(Setting):
             if isinstance(factor, Vary):
                 factors[name] = Vary(factor.path, wanted)
                 continue
-            names = [str(level) for level in ([wanted] if isinstance(wanted, str) else wanted)]
+            names = [str(level) for level in (wanted if np.ndim(wanted) else [wanted])]
             for level in (level for level in names if level not in known):
                 hint = validate.suggestion(level, known)
                 raise ValueError(f"The factor {name!r} has no level {level!r}. {hint}")
@@ -200,8 +205,13 @@ class Study(Setting):
             levels = dict(zip(self.factors, (level for level, _ in chosen), strict=True))
             pairs = [pair for _, changes in chosen for pair in changes.items()]
             try:
-                if len(dict(pairs)) < len(pairs):
-                    raise ValueError("Two factors set the same path. Keep it in one of them.")
+                for (_, one), (_, two) in itertools.combinations(chosen, 2):
+                    for path, other in itertools.product(one, two):
+                        if _within(path, other) or _within(other, path):
+                            raise ValueError(
+                                f"Two factors set the same path: {path} and {other}. Give each "
+                                "factor settings of its own."
+                            )
                 settings.append((levels, _changed(base, dict(pairs))))
             except ValueError as error:
                 raise ValueError(f"{describe(levels)}: {error}") from None
@@ -215,6 +225,11 @@ class Study(Setting):
 
 def describe(levels: Mapping[str, Any]) -> str:
     return "At " + ", ".join(f"{k} = {v}" for k, v in levels.items()) if levels else "In the study"
+
+
+def value_at(part: Any, path: str) -> Any:
+    """The setting at a dotted path, or None."""
+    return reduce(lambda inner, name: getattr(inner, name, None), path.split("."), part)
 
 
 def _within(path: str, other: str) -> bool:

@@ -38,7 +38,7 @@ KEYS = {
     ),
     4: multiple_choice(
         "c",
-        a="Set the simulated student's ability to 3.5. Is her IPUI high?",
+        a="Give the simulated student ability 3.5 and 30 items. Is her IPUI high?",
         b="Careful students get low IPUIs too. Look at the triangles when the bars are short.",
         c="IPUI grades the fit of the items. Ben could be the strongest in the room.",
     ),

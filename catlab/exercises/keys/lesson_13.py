@@ -52,7 +52,7 @@ KEYS = {
     4: multiple_choice(
         "c",
         a="How many candidates are there, and is their result in doubt?",
-        b="Most of the scale has few candidates and no doubtful decisions. What is really short?",
+        b="Most of the scale has few candidates and no close calls. Which items are used most?",
         c="The lowest point of a chart is not always the most urgent one.",
     ),
 }

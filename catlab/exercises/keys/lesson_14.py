@@ -8,7 +8,7 @@ KEYS = {
     1: Key(
         lambda: 0.44 / 0.6,
         why="Well below the 1.2 that MFI would credit it with. A narrow peak is a risky bet.",
-        hint="Multiply each information by its likelihood, add, and divide by the likelihoods' sum.",
+        hint="Weight each information by its likelihood, and divide by the weights' sum.",
         mistakes={
             "That ranks items rightly, but our definition divides by the likelihoods' sum.": (
                 lambda: 0.44
