@@ -1,3 +1,5 @@
+import html
+
 import nbformat
 import pytest
 
@@ -29,7 +31,7 @@ def test_parameters_arrive_and_no_report_is_replaced(notebook, tmp_path):
     )
     (first,) = out.iterdir()
     page = first.read_text(encoding="utf-8")
-    assert "-2.0 007&#34;&lt;i&gt; 5 True" in page
+    assert '-2.0 007"<i> 5 True' in html.unescape(page)
     assert "<i>" not in page
     assert main(["report", notebook, "--out", str(out)]) == 0
     assert first.read_text(encoding="utf-8") == page

@@ -123,7 +123,7 @@ def test_only_what_is_missing_is_run(tmp_path, monkeypatch):
 def test_other_results_are_never_mixed_in(tmp_path):
     ours, theirs = tmp_path / "ours", tmp_path / "theirs"
     cl.run_study(SMALL, ours)
-    for path, value in {"seed": 2, "design.start": 1, "pool.b.sd": 2}.items():
+    for path, value in {"seed": 2, "design.estimate.until_mixed.sd": 1, "pool.b.sd": 2}.items():
         with pytest.raises(ValueError, match=f"differs in {path}"):
             cl.run_study(SMALL.set({path: value}), ours)
     cl.run_study(SMALL.set({"seed": 2}), theirs)

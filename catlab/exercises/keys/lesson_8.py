@@ -22,7 +22,7 @@ KEYS = {
     ),
     2: Key(
         lambda steps, length, floor: np.mean(steps[:, :length].mean(axis=1) < floor),
-        cases=[(_EFFICIENCY, 3, 0.8), (_EFFICIENCY, 2, 0.8)],
+        cases=[(_EFFICIENCY, 3, 0.8), (_EFFICIENCY, 2, 0.8), (_EFFICIENCY, 3, 0.65)],
         why="This is the figure to report beside the mean. Try it on our efficiency matrix.",
         hint="Slice the first `length` columns, average each row, and compare with the floor.",
         mistakes={
