@@ -81,6 +81,21 @@ class Batch:
         """The items that cannot be given, for the whole batch; index it by `rows`."""
         return self._state["blocked"]
 
+    @property
+    def items(self) -> Ints:
+        """The items given so far, as places in the pool: examinee × position."""
+        return self._state["codes"][self._rows, : self.given] // self.pool.model.categories
+
+    @property
+    def responses(self) -> Ints:
+        return self._state["codes"][self._rows, : self.given] % self.pool.model.categories
+
+    def memory(self, name: Hashable, blank: Callable[[int], np.ndarray]) -> np.ndarray:
+        """An array that a part keeps from step to step, for the whole batch; index it by `rows`."""
+        if name not in self._state:
+            self._state[name] = blank(len(self.blocked))
+        return self._state[name]
+
     def answers(self) -> Answers:
         return self.pool.model.answers(self._state["codes"].T[: self.given, self._rows])
 

@@ -35,8 +35,9 @@ def perfect_requests(
     validate.count("The number of examinees", len(abilities), most=1_000_000)
     if design.stop.max_items is None:
         raise ValueError("A perfect pool never runs out, so the design's Stop needs max_items.")
-    if design.content is not None and design.content.targets is None:
-        raise ValueError("There is no pool to name the areas. Give KingsburyZara its targets.")
+    targets = getattr(design.content, "targets", None)
+    if design.content is not None and targets is None:
+        raise ValueError("There is no pool to name the areas. Use KingsburyZara, with its targets.")
     pool = ItemPool(b=np.arange(-_REACH, _REACH + _STEP / 2, _STEP), D=D)
     perfect = design.replace(select=_Nearest(), content=None, exposure=None)
     perfect.check(pool, len(abilities))
@@ -47,8 +48,8 @@ def perfect_requests(
         raise ValueError("Abilities must lie well within ±10. Put them on the usual scale.")
 
     order = [_ONE_AREA] * design.stop.max_items
-    if design.content is not None and design.content.targets is not None:
-        areas = list(design.content.targets)
+    if targets is not None:
+        areas = list(targets)
         offers = design.offers(ItemPool(b=np.zeros(len(areas)), content=areas, D=D))
         order = [offer.name for offer in islice(offers, len(order))]  # type: ignore[misc]
     content = pd.Categorical(order, categories=list(dict.fromkeys(order)))

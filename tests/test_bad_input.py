@@ -43,7 +43,7 @@ CASES = {
     "adds up to 0.8": lambda: cl.KingsburyZara({"x": 0.4, "y": 0.4}),
     "Did you mean 'x'": lambda: balanced(1, X=0.5, y=0.5),
     "'y' has no target": lambda: balanced(1, x=1),
-    "needs 2 from 'y', but the pool has 1": lambda: balanced(3, x=0.3, y=0.7),
+    "needs 2 items, but the area 'y' has 1": lambda: balanced(3, x=0.3, y=0.7),
     "needs 4 items, but the pool has 3": lambda: cl.simulate(POOL, fixed(4), [0]),
     "start has 2 values for 1": lambda: cl.simulate(POOL, fixed(1, start=[0, 1]), [0]),
     "Give theta": lambda: cl.simulate(POOL, fixed(1)),

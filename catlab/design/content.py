@@ -1,19 +1,55 @@
 """Content balancing."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
 
 from catlab import validate
-from catlab.design.selection import Offer
+from catlab.arrays import Ints
+from catlab.batch import Batch
+from catlab.design.selection import Offer, Selection
+from catlab.design.stopping import Stop
 from catlab.pool import ItemPool
 
 
+class Content:
+    """A rule for what a test must contain. This one, the base of the others, allows anything."""
+
+    def offers(self, pool: ItemPool) -> Iterator[Offer]:
+        """The items on offer at each position of a test, without end."""
+        everything = np.arange(len(pool))
+        return (Offer(None, everything, used) for used in count())
+
+    def check(self, pool: ItemPool, stop: Stop, cap: float = 1.0) -> None:
+        """Refuse a pool that cannot supply the tests, with no exposure above `cap`."""
+        require_supply(len(pool), stop.shortest, cap, "the pool")
+
+    def choose(self, batch: Batch, offer: Offer, rule: Selection, stop: Stop, among: int) -> Ints:
+        """Each examinee's next item, by the selection rule; NO_ITEM if there can be none."""
+        return rule.choose(batch, offer, among)
+
+
+def require_supply(items: int, per_test: int, cap: float, source: str) -> None:
+    """Refuse if `items` cannot give every test `per_test` of them, under the exposure cap."""
+    if per_test > items:
+        raise ValueError(
+            f"Every test needs {per_test} items, but {source} has {items}. "
+            "Add items, or ask for fewer."
+        )
+    if (needed := math.ceil(per_test / cap - 1e-9)) > items:
+        raise ValueError(
+            f"An exposure cap of {cap:g} cannot hold: every test takes {per_test} of the {items} "
+            f"items in {source}, so {per_test} / {cap:g} = {needed} are needed. Add items, or "
+            f"raise the cap to {per_test / items:.3f} or more."
+        )
+
+
 @dataclass(frozen=True)
-class KingsburyZara:
+class KingsburyZara(Content):
     """Take each item from the area whose share of the test so far is furthest below its target.
 
     `targets` maps every area of the pool to its share; left out, the shares are equal. A tie goes
@@ -62,7 +98,6 @@ class KingsburyZara:
         return {area: share / total for area, share in targets.items() if share}
 
     def offers(self, pool: ItemPool) -> Iterator[Offer]:
-        """The area's items at each position of a test, without end."""
         shares = self.shares(pool)
         areas, targets = list(shares), np.array(list(shares.values()))
         members = [np.flatnonzero(pool.content == area) for area in areas]
@@ -73,12 +108,7 @@ class KingsburyZara:
             yield Offer(areas[due], members[due], int(counts[due]))
             counts[due] += 1
 
-    def check(self, pool: ItemPool, length: int) -> None:
-        """Refuse a pool that cannot supply a balanced test of this length."""
-        last = {offer.name: offer for offer in islice(self.offers(pool), length)}
+    def check(self, pool: ItemPool, stop: Stop, cap: float = 1.0) -> None:
+        last = {offer.name: offer for offer in islice(self.offers(pool), stop.shortest)}
         for area, items, used in last.values():
-            if used >= len(items):
-                raise ValueError(
-                    f"A balanced test of {length} items needs {used + 1} from {area!r}, but the "
-                    f"pool has {len(items)}. Add items, lower that target or shorten the test."
-                )
+            require_supply(len(items), used + 1, cap, f"the area {area!r}")

@@ -2,7 +2,6 @@
 
 import dataclasses
 import html
-import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from catlab import validate
-from catlab.arrays import Floats
+from catlab.arrays import Floats, Ints
 from catlab.batch import Batch
-from catlab.design.content import KingsburyZara
+from catlab.design.content import Content
 from catlab.design.estimation import EAP, Estimator
 from catlab.design.exposure import Randomesque
 from catlab.design.selection import MaxInformation, Offer, Selection
@@ -32,7 +31,7 @@ class Design:
     start: float | Sequence[float] | Distribution = 0.0
     select: Selection = MaxInformation()
     estimate: Estimator = EAP()
-    content: KingsburyZara | None = None
+    content: Content | None = None
     exposure: Randomesque | None = None
     stop: Stop
 
@@ -41,7 +40,7 @@ class Design:
         validate.kind("estimate", self.estimate, Estimator, "cl.EAP() or cl.ML()")
         validate.kind("stop", self.stop, Stop, "cl.Stop(max_items=20)")
         if self.content is not None:
-            validate.kind("content", self.content, KingsburyZara, "cl.KingsburyZara({...})")
+            validate.kind("content", self.content, Content, "cl.KingsburyZara({...})")
         if self.exposure is not None:
             validate.kind("exposure", self.exposure, Randomesque, "cl.Randomesque(5)")
         low, high = getattr(self.estimate, "bounds", None) or (-np.inf, np.inf)
@@ -61,13 +60,7 @@ class Design:
 
     def check(self, pool: ItemPool, examinees: int) -> None:
         """Refuse, before any work is done, what this pool or these examinees rule out."""
-        if self.stop.shortest > len(pool):
-            raise ValueError(
-                f"Every test needs {self.stop.shortest} items, but the pool has {len(pool)}. "
-                "Shorten the test or add items."
-            )
-        if self.content is not None:
-            self.content.check(pool, self.stop.shortest)
+        (self.content or Content()).check(pool, self.stop)
         if isinstance(self.start, tuple) and len(self.start) != examinees:
             raise ValueError(
                 f"start has {len(self.start)} values for {examinees} examinees. Give one each, "
@@ -83,10 +76,11 @@ class Design:
 
     def offers(self, pool: ItemPool) -> Iterator[Offer]:
         """The items on offer at each position of a test, without end."""
-        if self.content is not None:
-            return self.content.offers(pool)
-        everything = np.arange(len(pool))
-        return (Offer(None, everything, used) for used in itertools.count())
+        return (self.content or Content()).offers(pool)
+
+    def choose(self, batch: Batch, offer: Offer) -> Ints:
+        among = self.exposure.size if self.exposure else 1
+        return (self.content or Content()).choose(batch, offer, self.select, self.stop, among)
 
     def describe(self) -> dict[str, str]:
         """Each part as text."""

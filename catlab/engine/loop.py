@@ -57,9 +57,9 @@ class Sitting:
 
     def _choose(self) -> Ints:
         batch, design = self.batch, self.design
-        offer, among = next(self._offers), design.exposure.size if design.exposure else 1
+        offer = next(self._offers)
         while len(batch):
-            items = design.select.choose(batch, offer, among)
+            items = design.choose(batch, offer)
             stranded = items == NO_ITEM
             if not stranded.any():
                 return items
