@@ -8,7 +8,7 @@ import numpy as np
 
 from catlab import randomness
 from catlab.arrays import Bools, Floats, Ints
-from catlab.models import Answers
+from catlab.polytomous import AnyAnswers
 from catlab.pool import ItemPool
 
 T = TypeVar("T")
@@ -68,7 +68,7 @@ class Batch:
 
     @property
     def mixed(self) -> Bools:
-        """Whether the answers so far are neither all wrong nor all right."""
+        """Whether the answers so far are neither all lowest nor all highest."""
         return self._state["above_lowest"][self._rows] & self._state["below_highest"][self._rows]
 
     @property
@@ -96,7 +96,7 @@ class Batch:
             self._state[name] = blank(len(self.blocked))
         return self._state[name]
 
-    def answers(self) -> Answers:
+    def answers(self) -> AnyAnswers:
         return self.pool.model.answers(self._state["codes"].T[: self.given, self._rows])
 
     def uniform(self, purpose: str) -> Floats:
@@ -152,7 +152,7 @@ class Batch:
         state["codes"][self._rows, self.given] = items * categories + responses
         state["blocked"][self.rows, items] = True
         state["above_lowest"][self._rows] |= responses > 0
-        state["below_highest"][self._rows] |= responses < categories - 1
+        state["below_highest"][self._rows] |= responses < self.pool.model.top[items]
         self.given += 1
 
     def update(self, estimate: Floats | float, se: Floats | float) -> None:

@@ -1,4 +1,4 @@
-"""The logistic item model, 1PL to 4PL. The rest of the package sees items only through it.
+"""The logistic item model, 1PL to 4PL. The engine sees items only through this interface.
 
 Methods take `items`, positions in the pool, and broadcast them against `theta`.
 """
@@ -13,7 +13,7 @@ from catlab.arrays import Floats, Ints
 LARGEST_LOGIT = 300.0
 
 
-def _exp(logit: Floats) -> Floats:
+def held_exp(logit: Floats) -> Floats:
     held = logit.clip(-LARGEST_LOGIT, LARGEST_LOGIT)
     return np.exp(held, out=held)
 
@@ -25,6 +25,8 @@ class Logistic:
 
     def __init__(self, slope: Floats, b: Floats, c: Floats, d: Floats) -> None:
         self.slope, self.b, self.c, self.d = slope, b, c, d
+        #: Each item's highest score; and the places where some curve bends, with its slope.
+        self.top, self.landmarks = np.ones(len(b), dtype=np.intp), (b, slope)
         self.has_asymptotes = bool(c.any() or (d < 1).any())
         # The chance of a wrong answer is a logistic curve too, mirrored. So each answer, at its
         # code 2 · item + response, is a curve that climbs from a floor to a top.
@@ -34,7 +36,7 @@ class Logistic:
         self._answer_curves = [np.column_stack(pair).ravel() for pair in by_answer]
 
     def probability(self, theta: Floats, items: Ints) -> Floats:
-        odds_against = _exp(self.slope[items] * (self.b[items] - theta))
+        odds_against = held_exp(self.slope[items] * (self.b[items] - theta))
         if not self.has_asymptotes:
             return 1 / (1 + odds_against)
         return (self.d[items] + self.c[items] * odds_against) / (1 + odds_against)
@@ -44,9 +46,9 @@ class Logistic:
         slope = self.slope[items]
         logit = slope * (self.b[items] - theta)
         if not self.has_asymptotes:
-            odds = _exp(-np.abs(logit))
+            odds = held_exp(-np.abs(logit))
             return odds * np.square(slope / (1 + odds))
-        odds, c, d = _exp(logit), self.c[items], self.d[items]
+        odds, c, d = held_exp(logit), self.c[items], self.d[items]
         rise = slope * (d - c) * odds / (1 + odds)
         return rise * rise / ((d + c * odds) * (1 - d + (1 - c) * odds))
 
@@ -78,9 +80,10 @@ class Logistic:
         """The most that each item offers at any ability from `low` to `high`."""
         return self.information(self.peak[items].clip(low, high), items)
 
-    def strongest_pull(self, theta: Floats, direction: int) -> Floats:
+    def strongest_pull(self, theta: Floats, items: Ints, direction: int) -> Floats:
         """A limit on each item's log-likelihood slope in `direction` (±1), at θ and beyond."""
-        return self.slope / (1 + _exp(direction * self.slope * (theta - self.b)))
+        slope = self.slope[items]
+        return slope / (1 + held_exp(direction * slope * (theta - self.b[items])))
 
 
 class Answers:
@@ -89,12 +92,17 @@ class Answers:
     def __init__(self, slope: Floats, b: Floats, *asymptotes: Floats) -> None:
         self.slope, self.b, self.asymptotes = slope, b, asymptotes
 
+    @property
+    def steepest(self) -> float:
+        """About the largest slope here: that of the latest answers."""
+        return np.abs(self.slope[-1]).max()
+
     def of(self, tests: Ints) -> "Answers":
         return Answers(*(x.take(tests, axis=1) for x in (self.slope, self.b, *self.asymptotes)))
 
     def log_likelihood(self, theta: Floats) -> Floats:
         logit = self.slope * (self.b - theta)
-        odds = _exp(logit)
+        odds = held_exp(logit)
         beyond = np.maximum(logit - LARGEST_LOGIT, 0)
         if not self.asymptotes:
             return -(np.log1p(odds) + beyond).sum(axis=0)
@@ -105,7 +113,7 @@ class Answers:
         """The log-likelihood's slope, its downward curvature, and the test information."""
         odds = self.b - theta
         odds *= self.slope
-        odds = _exp(odds)
+        odds = held_exp(odds)
         climb = odds + 1
         np.divide(self.slope, climb, out=climb)
         pull = climb * odds
@@ -119,6 +127,12 @@ class Answers:
         climb += score
         climb -= pull
         return score.sum(axis=0), _sum_of_products(score, climb), _sum_of_products(score, rise)
+
+    def skew(self, theta: Floats) -> Floats:
+        """Warm's J = Σ P′ P″ / (P (1 − P))."""
+        apart = Answers(*(x[None] for x in (self.slope, self.b, *self.asymptotes)))
+        bend = self.slope * np.tanh(self.slope * (self.b - theta) / 2)
+        return _sum_of_products(apart.derivatives(theta)[2], bend)
 
 
 def _sum_of_products(first: Floats, second: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A pool of calibrated items."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from catlab import randomness, validate
 from catlab.arrays import Floats, Ints
 from catlab.models import Logistic
+from catlab.polytomous import FAMILIES, MixedModel, Model, log_chances
 
 MOST_ITEMS = 100_000
 _OWN_COLUMNS = ("item", "model", "a", "b", "c", "d", "content", "thresholds")
@@ -21,12 +22,14 @@ class ItemPool:
 
     `b` has one difficulty per item. `a`, `c`, `d` and `content` take one value per item, or one
     for all. `ids` default to 0, 1, 2, ... `attributes` maps further column names to values.
+    An item with scores 0 to m has m `thresholds`, and "GRM" (graded response) or "GPCM" (partial
+    credit) in `models`; its `b` is their mean, and may be left out or NaN.
     `D` must be stated: 1 for the logistic metric, 1.7 for the normal metric.
     """
 
     def __init__(
         self,
-        b: ArrayLike,
+        b: Any = None,
         *,
         D: float | None = None,
         a: ArrayLike = 1.0,
@@ -35,6 +38,8 @@ class ItemPool:
         content: Any = None,
         ids: Iterable[Any] | None = None,
         attributes: Any = None,
+        thresholds: Iterable[Any] | None = None,
+        models: Any = None,
     ) -> None:
         if D is None:
             raise ValueError(
@@ -42,7 +47,12 @@ class ItemPool:
                 "metric, or D=1.7 for the normal metric. It changes every result."
             )
         self.D = validate.number("D", D, positive=True)
-        self.b = validate.numbers("b", b)
+        steps = (
+            None
+            if thresholds is None
+            else [_steps(own) for own in getattr(thresholds, "values", thresholds)]
+        )
+        self.b = validate.numbers("b", _locations(b, steps))
         a, c, d, content, ids = (
             validate.aligned(x, getattr(b, "index", None)) for x in (a, c, d, content, ids)
         )
@@ -67,7 +77,12 @@ class ItemPool:
         for array in (self.a, self.b, self.c, self.d, self.content, *self.attributes.values()):
             if array is not None:
                 array.flags.writeable = False
-        self.model = Logistic(self.D * self.a, self.b, self.c, self.d)
+        self.thresholds = tuple(steps) if steps and any(steps) else None
+        self.models = self._checked_models(models)
+        plain = Logistic(self.D * self.a, self.b, self.c, self.d)
+        self.model: Model = (
+            MixedModel(plain, self.models or (), steps or ()) if self.thresholds else plain
+        )
 
     def __setattr__(self, name: str, value: Any) -> None:
         if "model" in vars(self):
@@ -83,8 +98,24 @@ class ItemPool:
         return self.D == other.D and self.to_frame().equals(other.to_frame())
 
     def probability(self, theta: ArrayLike) -> Floats:
-        """The chance of a right answer, theta × item. A single ability gives one row, flat."""
+        """The chance of a right answer, theta × item. A single ability gives one row, flat.
+
+        For an item with more than two scores, the expected share of its top score.
+        """
         return self._by_ability(self.model.probability, theta)
+
+    def category_probabilities(self, theta: ArrayLike) -> Floats:
+        """The chance of each score: theta × item × score."""
+        return np.exp(self._by_ability(partial(log_chances, self.model), theta))
+
+    def require_dichotomous(self, user: object) -> Logistic:
+        """The pool's model, for a method that is defined only for right-or-wrong items."""
+        if not isinstance(self.model, Logistic):
+            raise ValueError(
+                f"{type(user).__name__} is defined only for right-or-wrong items, and this pool "
+                "has others. Choose another method, or leave those items out."
+            )
+        return self.model
 
     def information(self, theta: ArrayLike) -> Floats:
         """Fisher information, theta × item. A single ability gives one row, flat."""
@@ -127,7 +158,7 @@ class ItemPool:
 
     def replace(self, **changes: Any) -> "ItemPool":
         """A copy with some of the constructor's arguments changed."""
-        names = ("b", "D", "a", "c", "d", "content", "ids", "attributes")
+        names = ("b", "D", "a", "c", "d", "content", "ids", "attributes", "thresholds", "models")
         validate.names(changes, names, "A pool")
         return ItemPool(**{name: getattr(self, name) for name in names} | changes)
 
@@ -145,7 +176,9 @@ class ItemPool:
     def to_frame(self) -> pd.DataFrame:
         """One row per item. The scaling constant is in `.attrs["D"]`."""
         columns = (self.ids, self._model_names(), self.a, self.b, self.c, self.d, self.content)
-        own = dict(zip(_OWN_COLUMNS, (*columns, [()] * len(self)), strict=True))
+        own = dict(
+            zip(_OWN_COLUMNS, (*columns, list(self.thresholds or [()] * len(self))), strict=True)
+        )
         frame = pd.DataFrame(own | self.attributes).infer_objects()
         frame.attrs["D"] = self.D
         return frame
@@ -164,7 +197,11 @@ class ItemPool:
         )
 
     def _repr_html_(self) -> str:
-        shown = self.to_frame().drop(columns="thresholds").dropna(axis=1, how="all")
+        shown = (
+            self.to_frame()
+            .drop(columns=[] if self.thresholds else "thresholds")
+            .dropna(axis=1, how="all")
+        )
         return f"<p>{self!r}</p>{shown.round(3).to_html(index=False, max_rows=10, border=0)}"
 
     @cached_property
@@ -173,7 +210,29 @@ class ItemPool:
 
     def _model_names(self) -> np.ndarray:
         plain = "1PL" if (self.a == 1).all() else "2PL"
-        return np.select([self.d < 1, self.c > 0], ["4PL", "3PL"], plain)
+        names = np.select([self.d < 1, self.c > 0], ["4PL", "3PL"], plain)
+        return (
+            names
+            if self.models is None
+            else np.where([m in FAMILIES for m in self.models], self.models, names)
+        )
+
+    def _checked_models(self, models: Any) -> tuple[str, ...] | None:
+        """A family's name for each item with thresholds, and "" for the others."""
+        named = self._labels("models", models)
+        stepped = np.array([bool(own) for own in self.thresholds or [()] * len(self)])
+        known = np.array([name in FAMILIES for name in named])
+        self._require(known | ~stepped, 'with thresholds, its entry in models is "GRM" or "GPCM"')
+        needless = known & ~stepped & (not _is_single(models) or not stepped.any())
+        self._require(~needless, "its model needs thresholds")
+        if self.thresholds is None:
+            return None
+        self._require(
+            ~stepped | ((self.c == 0) & (self.d == 1)), "with thresholds, c = 0 and d = 1"
+        )
+        rising = np.array([(np.diff(own) > 0).all() for own in self.thresholds])
+        self._require(rising | (named != "GRM"), "a graded item's thresholds must rise")
+        return tuple(np.where(stepped, named, ""))
 
     def _from_frame(self, frame: pd.DataFrame) -> "ItemPool":
         return ItemPool(
@@ -184,6 +243,8 @@ class ItemPool:
             d=frame["d"],
             content=None if frame["content"].isna().all() else frame["content"],
             ids=frame["item"],
+            thresholds=frame["thresholds"],
+            models=frame["model"],
             attributes=frame.drop(columns=list(_OWN_COLUMNS)),
         )
 
@@ -229,3 +290,26 @@ def _is_single(value: Any) -> bool:
 
 def _listed(values: Any) -> list[Any]:
     return [values] if _is_single(values) else list(values)
+
+
+def _steps(thresholds: Any) -> tuple[float, ...]:
+    """One item's thresholds. A table pads its shorter rows with NaN, which is dropped."""
+    steps = [] if thresholds is None else _listed(thresholds)
+    while steps and pd.isna(steps[-1]):
+        steps.pop()
+    validate.count("The number of an item's thresholds", len(steps), least=0, most=100)
+    return tuple(validate.numbers("An item's thresholds", steps).tolist())
+
+
+def _locations(b: Any, thresholds: list[tuple[float, ...]] | None) -> Any:
+    if thresholds is None:
+        return b
+    given: list[Any] = [None] * len(thresholds) if b is None else _listed(b)
+    if len(given) != len(thresholds):
+        raise ValueError(
+            f"thresholds has {len(thresholds)} entries for {len(given)} items. Give each its own, or ()."
+        )
+    for index, (own, steps) in enumerate(zip(given, thresholds, strict=True)):
+        if steps and not pd.isna(own) and not np.isclose(own, np.mean(steps)):
+            raise ValueError(f"At index {index}, b is not the mean of the thresholds. Make it NaN.")
+    return [np.mean(steps) if steps else own for own, steps in zip(given, thresholds, strict=True)]

@@ -36,3 +36,13 @@ def bank(size, model="3PL", seed=1, **options):
 def answers(pool, theta, seed=0):
     chance = pool.probability(theta)
     return (np.random.default_rng(seed).random(chance.shape) < chance).astype(int)
+
+
+def mixed_bank(size, seed=1, **options):
+    """3PL, graded and partial credit items in turn, with two to four thresholds."""
+    plain, rng = bank(size, seed=seed, **options), np.random.default_rng(seed)
+    models = np.resize(["", "GRM", "GPCM"], size)
+    drawn = [rng.normal(0, 1.2, 2 + i // 2 % 3 if i > 1 else 4) for i in range(size)]
+    steps = [{"": (), "GRM": np.sort(x), "GPCM": x}[m] for m, x in zip(models, drawn, strict=True)]
+    b, c = np.where(models == "", [plain.b, plain.c], [[np.nan], [0]])
+    return plain.replace(b=b, c=c, thresholds=steps, models=models)

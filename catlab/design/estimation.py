@@ -10,9 +10,9 @@ from catlab import validate
 from catlab.arrays import Bools, Floats
 from catlab.batch import Batch
 from catlab.design.posterior import Posterior
-from catlab.models import Logistic
 from catlab.numerics import grids
 from catlab.numerics.peaks import highest_peak
+from catlab.polytomous import Model
 
 
 class Estimates(NamedTuple):
@@ -122,13 +122,13 @@ class ML(Estimator):
             return Estimates(nothing, np.full(len(batch), np.inf), np.zeros(len(batch), dtype=bool))
         return _maximize(batch, self, batch.cached(self, lambda: self._grid(batch.pool.model)))
 
-    def _grid(self, model: Logistic) -> grids.AnswerTable:
-        margin = 6 / np.median(model.slope)
-        wide = min(-10.0, model.b.min() - margin), max(10.0, model.b.max() + margin)
+    def _grid(self, model: Model) -> grids.AnswerTable:
+        places, margin = model.landmarks[0], 6 / np.median(model.slope)
+        wide = min(-10.0, places.min() - margin), max(10.0, places.max() + margin)
         return _slopes(model, *(self.bounds or wide))
 
 
-def _slopes(model: Logistic, low: float, high: float) -> grids.AnswerTable:
+def _slopes(model: Model, low: float, high: float) -> grids.AnswerTable:
     nodes = grids.scan_nodes(model, low, high)
     return grids.AnswerTable(
         model, nodes, lambda answers, theta: answers.derivatives(theta)[0], np.add

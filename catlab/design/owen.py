@@ -32,7 +32,9 @@ class _NormalPrior:
     def _belief(self, batch: Batch) -> Floats:
         """The posterior's mean and variance: 2 × examinee."""
         owner = ("Owen", self.mean, self.sd)
-        update = batch.cached(owner, lambda: _Update(batch.pool.model, self.mean, self.sd**2))
+        update = batch.cached(
+            owner, lambda: _Update(batch.pool.require_dichotomous(self), self.mean, self.sd**2)
+        )
         return batch.running_total(owner, update).T
 
 
@@ -60,7 +62,7 @@ class OwenSelection(_NormalPrior, Selection):
     """
 
     def merit(self, batch: Batch, offer: Offer) -> Floats:
-        model, items = batch.pool.model, offer.items
+        model, items = batch.pool.require_dichotomous(self), offer.items
         mean, variance = self._belief(batch)[:, :, None]
         if not batch.given:
             mean = batch.estimate[:, None]

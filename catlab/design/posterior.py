@@ -8,8 +8,8 @@ import numpy as np
 
 from catlab.arrays import Floats
 from catlab.batch import Batch
-from catlab.models import Answers, Logistic
 from catlab.numerics import grids
+from catlab.polytomous import AnyAnswers, Model
 
 _FAINT = 1e-250  # with more total mass than this, whatever underflowed cannot matter
 
@@ -22,7 +22,7 @@ class Posterior:
     sd: float = math.inf
     bounds: tuple[float, float] | None = None
 
-    def support(self, model: Logistic, length: int) -> tuple[float, float]:
+    def support(self, model: Model, length: int) -> tuple[float, float]:
         """Where the posterior of any `length` answers can lie."""
         low, high = self.bounds or (-math.inf, math.inf)
         if math.isinf(self.sd):
@@ -62,17 +62,21 @@ class Posterior:
         return integrals[:, 1:] / integrals[:, :1]
 
     def _grid(
-        self, model: Logistic, length: int
+        self, model: Model, length: int
     ) -> tuple[grids.AnswerTable, grids.AnswerTable, Floats]:
         low, high = self.support(model, length)
         cut = self.bounds is not None and (low == self.bounds[0] or high == self.bounds[1])
         nodes, weights = grids.quadrature(model, length, low, high, sd=self.sd, cut=cut)
         return (
             grids.AnswerTable(model, nodes, _chance, np.multiply),
-            grids.AnswerTable(model, nodes, Answers.log_likelihood, np.add),
+            grids.AnswerTable(model, nodes, _log_chance, np.add),
             weights,
         )
 
 
-def _chance(answers: Answers, theta: Floats) -> Floats:
+def _log_chance(answers: AnyAnswers, theta: Floats) -> Floats:
+    return answers.log_likelihood(theta)
+
+
+def _chance(answers: AnyAnswers, theta: Floats) -> Floats:
     return np.exp(answers.log_likelihood(theta))

@@ -42,14 +42,16 @@ class LiveTest:
         return None if self.finished else self.pool.ids[self._sitting.items].tolist()[0]
 
     def answer(self, response: int | bool) -> None:
-        """Record 1 (right) or 0 (wrong) for the current item."""
+        """Record the score on the current item: 1 (right) or 0 (wrong), or its category."""
         if self.finished:
             raise ValueError("This test is over. See its .run, or start a new LiveTest.")
         cell = np.empty(1, dtype=object)
         cell[0] = response
-        code = response_codes(cell, lambda _: f"Item {self.item!r}")
+        code = response_codes(
+            cell, self.pool.model.top[self._sitting.items], lambda _: f"Item {self.item!r}"
+        )
         if code[0] == NOT_GIVEN:
-            raise ValueError(f"Item {self.item!r} needs an answer of 0 or 1, not {response!r}.")
+            raise ValueError(f"Item {self.item!r} needs an answer, not {response!r}.")
         step = self._sitting.answer(code)
         self.estimate, self.se = float(step.estimate[0]), float(step.se[0])
 

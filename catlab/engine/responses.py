@@ -38,12 +38,14 @@ def response_matrix(pool: ItemPool, responses: Any) -> Ints:
         return f"Row {row}, item {pool.ids.tolist()[places[column]]!r}"
 
     matrix = np.full((len(cells), len(pool)), NOT_GIVEN, dtype=np.int8)
-    matrix[:, places] = response_codes(cells.ravel(), locate).reshape(cells.shape)
+    matrix[:, places] = response_codes(
+        cells.ravel(), np.tile(pool.model.top[places].astype(np.int8), len(cells)), locate
+    ).reshape(cells.shape)
     return matrix
 
 
-def response_codes(cells: np.ndarray, locate: Callable[[int], str]) -> Ints:
-    """0, 1 or NOT_GIVEN for each cell. `locate` says where a cell stands, for an error."""
+def response_codes(cells: np.ndarray, tops: Ints, locate: Callable[[int], str]) -> Ints:
+    """A score from 0 to its top, or NOT_GIVEN, for each cell. `locate` names one for an error."""
     missing, values = pd.isna(cells), cells
     if cells.dtype.kind not in "biuf":
         text = pd.Series(cells, dtype=object).astype(str).str.strip().str.lower()
@@ -51,13 +53,16 @@ def response_codes(cells: np.ndarray, locate: Callable[[int], str]) -> Ints:
         values = pd.to_numeric(
             text.replace({"true": "1", "false": "0"}), errors="coerce"
         ).to_numpy()
-    right = values == 1
-    for cell in np.flatnonzero(~(missing | right | (values == 0))):
+    with np.errstate(invalid="ignore"):
+        codes = values.astype(np.int8)
+    for cell in np.flatnonzero(~(missing | ((codes == values) & (codes >= 0) & (codes <= tops)))):
+        allowed = "0 (wrong) or 1 (right)" if tops[cell] == 1 else f"in the range 0–{tops[cell]}"
         raise ValueError(
-            f"{locate(int(cell))}: the answer {cells[cell : cell + 1].tolist()[0]!r} is not 0 "
-            "(wrong) or 1 (right). Recode it, or use NaN if the item was not given."
+            f"{locate(int(cell))}: the answer {cells[cell : cell + 1].tolist()[0]!r} is not "
+            f"{allowed}. Recode it, counting from 0, or use NaN if the item was not given."
         )
-    return right.astype(np.int8) - missing
+    codes[missing] = NOT_GIVEN
+    return codes
 
 
 def _unlabelled(frame: pd.DataFrame, pool: ItemPool) -> bool:

@@ -72,7 +72,7 @@ class _Record(Selection):
             return f"Row {rows[step]}, item {str(ids[step])!r}"
 
         cells = np.array([answer for test in responses for answer in test])
-        codes = response_codes(cells, locate)
+        codes = response_codes(cells, pool.model.top[places], locate)
         for step in np.flatnonzero(codes == NOT_GIVEN):
             raise ValueError(f"{locate(int(step))} has no answer. Score it, or leave the item out.")
         pairs = rows * len(pool) + places

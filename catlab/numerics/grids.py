@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import roots_legendre
 
 from catlab.arrays import Floats, Ints
-from catlab.models import Answers, Logistic
+from catlab.polytomous import AnyAnswers, Model
 
 MOST_NODES = 200_000
 _LARGEST_TABLE = 20_000_000  # numbers; past this, rows are computed when asked for
@@ -23,9 +23,9 @@ class AnswerTable:
 
     def __init__(
         self,
-        model: Logistic,
+        model: Model,
         nodes: Floats,
-        term: Callable[[Answers, Floats], Floats],
+        term: Callable[[AnyAnswers, Floats], Floats],
         combine: np.ufunc,
     ) -> None:
         self.nodes, self.combine, self._model, self._term = nodes, combine, model, term
@@ -59,15 +59,17 @@ def horizon(answers: int) -> int:
     return max(32, 1 << (answers - 1).bit_length())
 
 
-def posterior_range(model: Logistic, length: int, mean: float, sd: float, start: float) -> Floats:
+def posterior_range(model: Model, length: int, mean: float, sd: float, start: float) -> Floats:
     """Abilities outside which no `length` answers leave any posterior mass beyond `start`."""
     distances = sd * np.concatenate([np.arange(0, 10, 0.25), np.geomspace(10, 1e7, 100)])
-    ends = []
+    ends, items = [], np.arange(len(model.b))
     for direction in (-1, 1):
         theta = start + direction * distances
         # Most pools are settled within ten SDs; look further only if this one is not.
         for trials in (40, len(theta)):
-            pull = _sum_of_largest(model.strongest_pull(theta[:trials, None], direction), length)
+            pull = _sum_of_largest(
+                model.strongest_pull(theta[:trials, None], items, direction), length
+            )
             decline = np.maximum(direction * (theta[:trials] - mean) / sd**2 - pull, 0)
             fallen = np.cumsum(decline[:-1] * np.diff(distances[:trials]))
             if fallen[-1] >= _NEGLIGIBLE:
@@ -79,7 +81,7 @@ def posterior_range(model: Logistic, length: int, mean: float, sd: float, start:
 
 
 def quadrature(
-    model: Logistic, length: int, low: float, high: float, *, sd: float = math.inf, cut: bool
+    model: Model, length: int, low: float, high: float, *, sd: float = math.inf, cut: bool
 ) -> tuple[Floats, Floats]:
     """Nodes and weights that integrate any likelihood of `length` answers, times a normal prior.
 
@@ -101,13 +103,14 @@ def quadrature(
     return nodes.ravel(), np.tile(weights * width / 2, panels)
 
 
-def scan_nodes(model: Logistic, low: float, high: float) -> Floats:
+def scan_nodes(model: Model, low: float, high: float) -> Floats:
     """Nodes that keep a likelihood's peaks apart: close near steep items, sparse far from all."""
-    nodes, scale = [low], 1 / model.slope
+    places, slopes = model.landmarks
+    nodes, scale = [low], 1 / slopes
     while nodes[-1] < high:
         if len(nodes) > MOST_NODES:
             raise _too_fine(model)
-        step = np.maximum(0.5 * scale, 0.2 * np.abs(model.b - nodes[-1])).min()
+        step = np.maximum(0.5 * scale, 0.2 * np.abs(places - nodes[-1])).min()
         nodes.append(min(high, nodes[-1] + max(step, 1e-12 * (1 + abs(nodes[-1])))))
     return np.array(nodes)
 
@@ -117,7 +120,7 @@ def _sum_of_largest(values: Floats, count: int) -> Floats:
     return np.partition(values, skipped, axis=-1)[..., skipped:].sum(axis=-1)
 
 
-def _too_fine(model: Logistic) -> ValueError:
+def _too_fine(model: Model) -> ValueError:
     return ValueError(
         f"These items (steepest D · a = {model.slope.max():g}) would need over {MOST_NODES:,} "
         "ability points to estimate exactly. Check the slopes, the prior's sd and the bounds."

@@ -7,14 +7,14 @@ wrong one. So the slope is scanned on a grid, every peak is climbed, and the hig
 import numpy as np
 
 from catlab.arrays import Floats, Ints
-from catlab.models import Answers
+from catlab.polytomous import AnyAnswers
 
 _SETTLED = 2e-5  # a Newton step this small, in logits, leaves an error near its square
 _MOST_STEPS = 200
 
 
 def highest_peak(
-    answers: Answers, nodes: Floats, slopes: Floats, mean: float = 0.0, precision: float = 0.0
+    answers: AnyAnswers, nodes: Floats, slopes: Floats, mean: float = 0.0, precision: float = 0.0
 ) -> tuple[Floats, Floats]:
     """Where each test's log-likelihood plus a normal log prior is highest, and the information.
 
@@ -53,12 +53,12 @@ def _brackets(nodes: Floats, slopes: Floats) -> tuple[Ints, Floats, Floats, Floa
 
 
 def _climb(
-    answers: Answers, low: Floats, high: Floats, theta: Floats, mean: float, precision: float
+    answers: AnyAnswers, low: Floats, high: Floats, theta: Floats, mean: float, precision: float
 ) -> tuple[Floats, Floats]:
     """Newton's method, held inside each bracket by bisection."""
     peak, peak_information = np.empty_like(theta), np.empty_like(theta)
     climbing: Ints = np.arange(len(theta))
-    tolerance = _SETTLED / max(np.abs(answers.slope[-1]).max(), 1.0)
+    tolerance = _SETTLED / max(answers.steepest, 1.0)
     last_step, last_information = np.full_like(theta, np.inf), np.zeros_like(theta)
     for attempt in range(_MOST_STEPS):
         slope, curvature, information = answers.derivatives(theta)

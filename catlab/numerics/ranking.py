@@ -3,7 +3,7 @@
 import numpy as np
 
 from catlab.arrays import Bools, Floats, Ints
-from catlab.models import Logistic
+from catlab.polytomous import Model
 
 NO_ITEM = -1
 _BANDS_PER_SPREAD = 128  # finer bands take longer to rank; coarser ones settle fewer picks
@@ -36,7 +36,7 @@ class Shortlists:
     ceiling of the next item on the list, no item in the pool can beat it.
     """
 
-    def __init__(self, model: Logistic, items: Ints, depth: int) -> None:
+    def __init__(self, model: Model, items: Ints, depth: int) -> None:
         self._model, self._items, self.depth = model, items, min(depth, len(items))
         low, self._centre, high = np.quantile(model.peak[items], [0.16, 0.5, 0.84])
         self._scale = max(high - low, 2 / np.median(model.slope[items]))
