@@ -8,13 +8,26 @@ from importlib import import_module
 from types import ModuleType
 
 from catlab.design.content import KingsburyZara
+from catlab.design.criteria import (
+    InformationAtCut,
+    KullbackLeibler,
+    MatchDifficulty,
+    MinExpectedVariance,
+    PosteriorKullbackLeibler,
+    PosteriorWeighted,
+    Stratified,
+    TargetSuccess,
+)
+from catlab.design.custom import Rule
 from catlab.design.design import Design
 from catlab.design.estimation import EAP, MAP, ML
-from catlab.design.exposure import Randomesque
+from catlab.design.exposure import Progressive, Randomesque, SympsonHetter
+from catlab.design.optimum import AtCut, AtSuccess, DifficultyOnly, OwnPeak, ReferenceItem, Weighted
 from catlab.design.owen import Owen, OwenSelection
 from catlab.design.selection import LikelihoodWeighted, MaxInformation, RandomSelection
 from catlab.design.stopping import Stop
 from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
+from catlab.design.warm import WL
 from catlab.distributions import Normal, Uniform
 from catlab.efficiency import efficiency_crossings, item_efficiency, relative_efficiency
 from catlab.engine.explain import log_likelihood, merits
@@ -41,33 +54,51 @@ __all__ = [
     "EAP",
     "MAP",
     "ML",
+    "WL",
     "AfterItems",
+    "AtCut",
+    "AtSuccess",
     "Blueprint",
     "Comparison",
     "Design",
+    "DifficultyOnly",
     "EstimateAtLeast",
     "IdealPool",
+    "InformationAtCut",
     "ItemPool",
     "JoinedPool",
     "KingsburyZara",
+    "KullbackLeibler",
     "LikelihoodWeighted",
     "LiveTest",
+    "MatchDifficulty",
     "MaxInformation",
+    "MinExpectedVariance",
     "Mixed",
     "Normal",
     "Owen",
     "OwenSelection",
+    "OwnPeak",
     "Population",
+    "PosteriorKullbackLeibler",
+    "PosteriorWeighted",
+    "Progressive",
     "RandomPool",
     "RandomSelection",
     "Randomesque",
+    "ReferenceItem",
     "Results",
+    "Rule",
     "Run",
     "Stop",
+    "Stratified",
     "Study",
     "Switch",
+    "SympsonHetter",
+    "TargetSuccess",
     "Uniform",
     "Vary",
+    "Weighted",
     "__version__",
     "beside_published",
     "bin_and_union",

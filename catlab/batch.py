@@ -35,6 +35,7 @@ class Batch:
     ) -> None:
         size = len(examinees)
         self.pool, self.given, self._cache = pool, 0, cache
+        self.longest: int | None = None
         self._rows: slice | Ints = slice(0, size)
         self._tallies: dict[Hashable, Tally] = {}
         # Every array here has a row per examinee, so that `drop` can treat them all alike.
@@ -96,12 +97,32 @@ class Batch:
             self._state[name] = blank(len(self.blocked))
         return self._state[name]
 
+    def blocked_among(self, items: Ints) -> Bools:
+        """Examinee × item, for these examinees and these items (in pool order)."""
+        blocked = self.blocked[self._rows]
+        return blocked if len(items) == len(self.pool) else blocked.take(items, axis=1)
+
+    def longest_for(self, part: object) -> int:
+        """The longest test, for a part that changes its ways as the test goes on."""
+        if self.longest is None:
+            raise ValueError(
+                f"{type(part).__name__} needs to know the test's length. Give max_items."
+            )
+        return self.longest
+
     def answers(self) -> AnyAnswers:
         return self.pool.model.answers(self._state["codes"].T[: self.given, self._rows])
 
     def uniform(self, purpose: str) -> Floats:
         """A random number per examinee for this step, independent of the answers."""
         return self.uniform_for(randomness.key(purpose, self.given))
+
+    def uniform_by_item(self, items: Ints, purpose: str = "random merit") -> Floats:
+        """A random number for each examinee and item at this step."""
+        step = np.uint64(randomness.key(purpose, self.given))
+        return randomness.uniform(
+            self._state["key"][self._rows, None], self.pool.keys[items] + step
+        )
 
     def uniform_for(self, labels: randomness.Keys | int) -> Floats:
         """A random number per examinee, fixed by the seed, the examinee and the label."""

@@ -33,8 +33,8 @@ def perfect_requests(
     validate.kind("design", design, Design, "cl.Design(stop=cl.Stop(max_items=20))")
     abilities, seed = validate.numbers("theta", theta), randomness.settle_seed(seed)
     validate.count("The number of examinees", len(abilities), most=1_000_000)
-    if design.stop.max_items is None:
-        raise ValueError("A perfect pool never runs out, so the design's Stop needs max_items.")
+    if design.stop.max_items is None or design.stop.information is not None:
+        raise ValueError("A perfect pool never runs out: Stop needs max_items, and no information.")
     targets = getattr(design.content, "targets", None)
     if design.content is not None and targets is None:
         raise ValueError("There is no pool to name the areas. Use KingsburyZara, with its targets.")

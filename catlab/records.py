@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catlab.arrays import Bools, Floats, Ints
+from catlab.design.optimum import Optimum
 from catlab.pool import ItemPool
 
 #: Examinees are dealt into this many groups, for Monte Carlo errors by the jackknife.
@@ -42,7 +43,9 @@ class Records:
     uses: Ints
 
     @classmethod
-    def gather(cls, pool: ItemPool, first: int, history: list[Step], reasons: Ints) -> "Records":
+    def gather(
+        cls, pool: ItemPool, optimum: Optimum, first: int, history: list[Step], reasons: Ints
+    ) -> "Records":
         """Rearrange the steps of the examinees numbered from `first`."""
         size = len(reasons)
         length = np.zeros(size, dtype=np.intp)
@@ -61,14 +64,21 @@ class Records:
         # Eq. 3.4 to 3.6 of Gönülateş (2015): each item counts at the estimate made before it.
         item, row = steps["item"], np.arange(size).repeat(length)
         steps["information"] = pool.model.information(steps["estimate_before"], item)
-        steps["ipui"] = np.minimum(steps["information"] / pool.model.peak_information[item], 1.0)
+        steps["ipui"] = optimum.ratio(pool, item, steps["estimate_before"], steps["information"])
+        weight = optimum.weight(np.arange(1, len(history) + 1))
 
         tested = length > 0
         examinees: dict[str, np.ndarray] = {"length": length, "stop_reason": reasons.copy()}
         for name, blank in (("estimate", np.nan), ("se", np.nan), ("at_bound", False)):
             examinees[name] = np.full(size, blank)
             examinees[name][tested] = steps[name][ends[tested] - 1]
-        examinees["ipui"] = np.bincount(row, steps["ipui"], size) / np.where(tested, length, np.nan)
+        counted = np.append(0, weight.cumsum())[length]
+        weighted = steps["ipui"]
+        if (weight != 1).any():
+            weighted = weighted * weight[np.arange(len(row)) - (ends - length)[row]]
+        examinees["ipui"] = np.bincount(row, weighted, size) / np.where(
+            counted > 0, counted, np.nan
+        )
         cells = group_of(first + np.arange(size))[row] * len(pool) + item
         uses = np.bincount(cells, minlength=GROUPS * len(pool)).reshape(GROUPS, -1)
         return cls(examinees, steps, uses)

@@ -69,6 +69,11 @@ class Run:
         """The pool's IPUI: the mean over examinees, each counting once (Eq. 3.6)."""
         return float(pd.Series(self._records.examinees["ipui"]).mean())
 
+    @property
+    def scale(self) -> dict[Any, Any]:
+        """The scaling constant and IPUI's optimum, which every table carries in `.attrs`."""
+        return {"D": self.pool.D, "optimum": str(self.design.optimum)}
+
     def path(self, examinee: int = 0) -> pd.DataFrame:
         """One examinee's steps, with each item's difficulty `b` and the `running_ipui`."""
         if examinee not in range(len(self)):
@@ -78,15 +83,16 @@ class Run:
         rows = slice(first, first + length[examinee])
         path = self.steps.iloc[rows].drop(columns="examinee").reset_index(drop=True)
         path.insert(2, "b", self.pool.b[self._records.steps["item"][rows]])
-        return path.assign(running_ipui=path["ipui"].cumsum() / path["position"])
+        weight = pd.Series(self.design.optimum.weight(path["position"].to_numpy()))
+        return path.assign(running_ipui=(path["ipui"] * weight).cumsum() / weight.cumsum())
 
     def summary(self) -> pd.DataFrame:
         """A row per measure: its `value`, and the Monte Carlo error of that value (`mc_error`)."""
         table = summarize(
             self._theta, self._records, self.design.estimate.shrinks, self.design.stop.cut
         )
-        table.attrs["D"] = self.pool.D
-        return table.rename_axis(columns=f"D = {self.pool.D:g}")
+        table.attrs = self.scale
+        return table.rename_axis(columns=f"D = {self.pool.D:g}, {self.design.optimum}")
 
     def by_ability(self, edges: Sequence[float] | None = None) -> pd.DataFrame:
         """Means, their Monte Carlo errors and IPUI's percentiles, for each true ability.
@@ -95,7 +101,7 @@ class Run:
         """
         groups = ability_groups(self.examinees["theta"], edges)
         table = by_ability(self.examinees, self.design.stop.cut, groups)
-        table.attrs["D"] = self.pool.D
+        table.attrs = self.scale
         return table
 
     def __repr__(self) -> str:
@@ -103,7 +109,7 @@ class Run:
         bound = np.count_nonzero(self._records.examinees["at_bound"])
         return (
             f"Run: {len(self):,} examinee{'s' * (len(self) > 1)}, pool of {len(self.pool):,}, "
-            f"D = {self.pool.D:g}{seed}, IPUI {self.ipui:.3f} (against each item's own peak)"
+            f"D = {self.pool.D:g}{seed}, IPUI {self.ipui:.3f} ({self.design.optimum})"
             + (f"; {bound:,} ended on the estimator's bound" if bound else "")
         )
 
@@ -113,5 +119,5 @@ class Run:
 
     def _table(self, **columns: Any) -> pd.DataFrame:
         table = pd.DataFrame(columns, copy=False)
-        table.attrs["D"] = self.pool.D
+        table.attrs = self.scale
         return table

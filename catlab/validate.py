@@ -20,6 +20,12 @@ def number(name: str, value: Any, *, positive: bool = False) -> float:
     return float(value)
 
 
+def share(name: str, value: Any) -> float:
+    if not 0 < number(name, value) < 1:
+        raise ValueError(f"{name} must lie between 0 and 1, such as 0.9 or 0.25, not {value}.")
+    return float(value)
+
+
 def count(name: str, value: Any, *, least: int = 1, most: int | None = None) -> int:
     whole = not isinstance(value, bool) and isinstance(value, Real) and value % 1 == 0
     if not whole or value < least:

@@ -22,6 +22,11 @@ def axis(field: str, title: str, limits: Range = None, **scale: Any) -> dict[str
     return {"field": field, "type": "quantitative", "title": title, "scale": scale}
 
 
+def ipui_range(values: Any) -> tuple[float, float]:
+    """From 0 to 1, or further under an optimum that items can beat."""
+    return 0, 1.02 * np.fmax.reduce(np.asarray(values, dtype=float), axis=None, initial=1)
+
+
 def names_axis(field: str, title: str, names: Iterable[Any]) -> dict[str, Any]:
     """A channel of named places, in their given order."""
     order = list(dict.fromkeys(map(str, names)))

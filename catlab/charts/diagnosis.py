@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 
 from catlab import outcomes, validate
-from catlab.charts.basic import Range, assemble, axis, curves, guides, histograms, layer, series
+from catlab.charts.basic import (
+    Range,
+    assemble,
+    axis,
+    curves,
+    guides,
+    histograms,
+    ipui_range,
+    layer,
+    series,
+)
 from catlab.charts.theme import BLUE, INK, MEASURE_TITLES, SKY
 from catlab.pool import ItemPool
 from catlab.run import Run
@@ -40,10 +50,11 @@ def by_ability(
             f"There is no measure {measure!r}. {validate.suggestion(measure, MEASURE_TITLES)}"
         )
     if isinstance(source, Results):
-        table = source.curves(measure)
+        table, optimum = source.curves(measure), source.optimum
     else:
         runs = source if isinstance(source, Mapping) else {"This run": source}
         table = pd.DataFrame({name: _by_ability(run)[measure] for name, run in runs.items()})
+        optimum = " or ".join(dict.fromkeys(str(run.design.optimum) for run in runs.values()))
     if x_range is not None and table.index.name == "group":
         raise ValueError("x_range needs a list of abilities, and this study has groups.")
     if x_range is not None:
@@ -53,7 +64,7 @@ def by_ability(
         dict(table.items()),
         title=title or f"{MEASURE_TITLES[measure]} by ability",
         x_title=_TRUE_ABILITY,
-        y_title=MEASURE_TITLES[measure],
+        y_title=MEASURE_TITLES[measure] + f" ({optimum})" * (measure == "ipui"),
         y_range=y_range,
     )
 
@@ -63,7 +74,11 @@ def ipui_spread(
 ) -> alt.LayerChart:
     """The median and spread of IPUI at each true ability, from a run or `results.profile()`."""
     table = _by_ability(source) if isinstance(source, Run) else source
-    x, y = axis("x", _TRUE_ABILITY, table.index[[0, -1]].tolist()), axis("y", "IPUI", (0, 1.02))
+    optimum = (source.scale if isinstance(source, Run) else source.attrs).get("optimum", "as given")
+    x, y = (
+        axis("x", _TRUE_ABILITY, table.index[[0, -1]].tolist()),
+        axis("y", f"IPUI ({optimum})", ipui_range(table["ipui_p90"])),
+    )
     color = series(["Median", "Middle half", "Middle 80%"], [BLUE, SKY, "#CFE8F7"])
 
     def band(name: str, low: str, high: str) -> alt.Chart:
@@ -98,8 +113,8 @@ def ipui_by_position(
         dict(table.items()),
         title=title,
         x_title="Position in the test",
-        y_title="Mean IPUI of the item",
-        y_range=(0, 1.02),
+        y_title=f"Item's IPUI ({run.design.optimum})",
+        y_range=ipui_range(table),
     )
 
 
@@ -113,8 +128,8 @@ def ipui_by_estimate(run: Run, *, title: str = "IPUI by estimate and area") -> a
         {area: table[area] for area in areas},
         title=title,
         x_title=_INTERIM,
-        y_title="Mean IPUI of the item",
-        y_range=(0, 1.02),
+        y_title=f"Item's IPUI ({run.design.optimum})",
+        y_range=ipui_range(table),
     )
 
 
@@ -124,7 +139,9 @@ def difficulty_by_estimate(run: Run, *, title: str = "Wanted and given") -> alt.
     ends = [min(cells["x"].min(), cells["y"].min()), max(cells["x"].max(), cells["y"].max())]
     limits = ends[0] - _BIN, ends[1] + _BIN
     x, y = axis("x", _INTERIM, limits), axis("y", "Difficulty of the item given", limits)
-    shade = axis("ipui", "IPUI", (0, 1), scheme="viridis") | {"legend": {"titleOrient": "left"}}
+    shade = axis(
+        "ipui", f"IPUI ({run.design.optimum})", ipui_range(cells["ipui"]), scheme="viridis"
+    ) | {"legend": {"titleLimit": 340}}
     squares = cells.assign(x=cells["x"] - _BIN / 2, y=cells["y"] - _BIN / 2)
     squares = squares.assign(x2=squares["x"] + _BIN, y2=squares["y"] + _BIN)
     layers = [

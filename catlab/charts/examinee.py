@@ -15,6 +15,7 @@ from catlab.charts.basic import (
     axis,
     curves,
     guides,
+    ipui_range,
     layer,
     series,
     shaded,
@@ -47,7 +48,12 @@ def progress(
         y_range = (points - 0.3).min(initial=y_range[0]), (points + 0.3).max(initial=y_range[1])
     x = _position("Items answered", 0, length or len(whole))
     y = axis("y", "Ability and difficulty", y_range)
-    names = ["Estimate", "Item, right", "Item, wrong"]
+    tops = run.pool.model.top[run.pool.positions(path["item"])]
+    scored = run.pool.model.categories > 2
+    names = [
+        "Estimate",
+        *(["High score", "Low score"] if scored else ["Item, right", "Item, wrong"]),
+    ]
     looks: dict[str, Any] = {
         "color": series(names, [BLUE, GREEN, ORANGE]),
         "shape": series(names, ["circle", "triangle-up", "triangle-down"]),
@@ -58,7 +64,11 @@ def progress(
             "y": [*whole["estimate_before"][:1], *path["estimate"]] or [None],
         }
     ).assign(series=names[0])
-    items = {"x": path["position"], "y": path["b"], "series": np.take(names, 2 - path["response"])}
+    items = {
+        "x": path["position"],
+        "y": path["b"],
+        "series": np.take(names, 2 - (2 * path["response"] > tops)),
+    }
     gaps = items | {"x2": path["position"] - 1, "y2": path["estimate_before"]}
     margin = (1.96 * path["se"]).clip(upper=50)
     layers = [
@@ -73,7 +83,7 @@ def progress(
     if len(path):
         last = path.iloc[-1]
         story = (
-            f"After {len(path)} items, {path['response'].sum()} of them right, the estimate is "
+            f"After {len(path)} items, with a total score of {path['response'].sum()}, the estimate is "
             f"{last['estimate']:z.2f} with SE {last['se']:.2f}."
         )
     truth = "" if np.isnan(theta) else f" Dashed: true θ, {theta:z.1f}."
@@ -90,7 +100,7 @@ def ipui_by_step(
     """A bar for each item's IPUI, and a line for their running mean."""
     path = run.path(examinee)
     x = _position("Item", 0.4, length or len(path))
-    y = axis("y", "Fit of the item (1 = perfect)", (0, 1.03))
+    y = axis("y", "Fit of the item (1 = perfect)", ipui_range(path["ipui"]))
     color = series(["This item", "Mean so far (IPUI)"], [SKY, INK])
     bars = {"x": path["position"] - 0.4, "end": path["position"] + 0.4, "y": path["ipui"]}
     mean = stacked(path["position"], {"Mean so far (IPUI)": path["running_ipui"]})
@@ -106,7 +116,11 @@ def ipui_by_step(
         ),
         layer(mean, "line", x=x, y=y, color=color),
     ]
-    result = f"IPUI {path['ipui'].mean():.3f}" if len(path) else "No answers yet"
+    result = (
+        f"IPUI {path['running_ipui'].iloc[-1]:.3f} ({run.design.optimum})"
+        if len(path)
+        else "No answers yet"
+    )
     return assemble(layers, f"{title}\n{result}", f"{result}.")
 
 

@@ -23,7 +23,9 @@ def item_curves(pool: ItemPool, *, information_range: Range = None) -> alt.Conca
             THETA,
             dict(zip(pool.ids, pool.probability(THETA).T, strict=True)),
             title=f"Response curve (D = {pool.D:g})",
-            y_title="Chance of a right answer",
+            y_title="Expected share of the top score"
+            if pool.thresholds
+            else "Chance of a right answer",
             y_range=(0, 1),
         ),
         curves(

@@ -129,6 +129,7 @@ def differences(table: pd.DataFrame, measure: str, *, title: str | None = None) 
     if data.duplicated(["x", "series"]).any():
         raise ValueError("The table holds several conditions. Select the rows of one.")
     pairs, name = list(pair.unique()), MEASURE_TITLES[measure]
+    name += f" ({table.attrs['optimum']})" if measure == "ipui" and table.attrs else ""
     y = axis("difference", "Difference, with its interval", zero=True, padding=8)
     shared: dict[str, Any] = {
         "x": names_axis("x", "True ability θ", data["x"]),

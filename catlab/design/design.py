@@ -13,7 +13,8 @@ from catlab.arrays import Floats, Ints
 from catlab.batch import Batch
 from catlab.design.content import Content
 from catlab.design.estimation import EAP, Estimator
-from catlab.design.exposure import Randomesque
+from catlab.design.exposure import Exposure
+from catlab.design.optimum import Optimum, OwnPeak
 from catlab.design.selection import MaxInformation, Offer, Selection
 from catlab.design.stopping import Stop
 from catlab.distributions import Distribution
@@ -26,23 +27,26 @@ class Design:
 
     `start` is the ability for which the first item is chosen: one number, a number per examinee,
     or a distribution such as `Uniform(-0.5, 0.5)`. It is not a prior; the estimator has its own.
+    `optimum` is what IPUI takes for a perfect item. It changes nothing in the test itself.
     """
 
     start: float | Sequence[float] | Distribution = 0.0
     select: Selection = MaxInformation()
     estimate: Estimator = EAP()
     content: Content | None = None
-    exposure: Randomesque | None = None
+    exposure: Exposure | None = None
     stop: Stop
+    optimum: Optimum = OwnPeak()
 
     def __post_init__(self) -> None:
         validate.kind("select", self.select, Selection, "cl.MaxInformation()")
         validate.kind("estimate", self.estimate, Estimator, "cl.EAP() or cl.ML()")
         validate.kind("stop", self.stop, Stop, "cl.Stop(max_items=20)")
+        validate.kind("optimum", self.optimum, Optimum, "cl.OwnPeak()")
         if self.content is not None:
             validate.kind("content", self.content, Content, "cl.KingsburyZara({...})")
         if self.exposure is not None:
-            validate.kind("exposure", self.exposure, Randomesque, "cl.Randomesque(5)")
+            validate.kind("exposure", self.exposure, Exposure, "cl.Randomesque(5)")
         low, high = getattr(self.estimate, "bounds", None) or (-np.inf, np.inf)
         if self.stop.cut is not None and not low < self.stop.cut < high:
             raise ValueError(
@@ -60,7 +64,8 @@ class Design:
 
     def check(self, pool: ItemPool, examinees: int) -> None:
         """Refuse, before any work is done, what this pool or these examinees rule out."""
-        (self.content or Content()).check(pool, self.stop)
+        (self.content or Content()).check(pool, self.stop, getattr(self.exposure, "cap", 1.0))
+        self.optimum.ratio(pool, np.arange(1), np.zeros(1), np.zeros(1))  # is it defined here?
         if isinstance(self.start, tuple) and len(self.start) != examinees:
             raise ValueError(
                 f"start has {len(self.start)} values for {examinees} examinees. Give one each, "
@@ -79,8 +84,8 @@ class Design:
         return (self.content or Content()).offers(pool)
 
     def choose(self, batch: Batch, offer: Offer) -> Ints:
-        among = self.exposure.size if self.exposure else 1
-        return (self.content or Content()).choose(batch, offer, self.select, self.stop, among)
+        rule, among = (self.exposure or Exposure()).applied_to(self.select)
+        return (self.content or Content()).choose(batch, offer, rule, self.stop, among)
 
     def describe(self) -> dict[str, str]:
         """Each part as text."""

@@ -9,7 +9,7 @@ import numpy as np
 from catlab import validate
 from catlab.arrays import Bools, Floats
 from catlab.batch import Batch
-from catlab.design.posterior import Posterior
+from catlab.design.posterior import NormalPrior
 from catlab.numerics import grids
 from catlab.numerics.peaks import highest_peak
 from catlab.polytomous import Model
@@ -23,7 +23,7 @@ class Estimates(NamedTuple):
 
 class Estimator(ABC):
     #: Whether estimates are pulled toward a prior. It decides the formula for reliability.
-    shrinks: ClassVar[bool]
+    shrinks: ClassVar[bool] = True
 
     @abstractmethod
     def __call__(self, batch: Batch) -> Estimates:
@@ -31,35 +31,14 @@ class Estimator(ABC):
 
 
 @dataclass(frozen=True)
-class _Bayesian(Estimator):
-    mean: float = 0.0
-    sd: float = 1.0
-    bounds: tuple[float, float] | None = None
-    shrinks = True
-
-    def __post_init__(self) -> None:
-        validate.settle(
-            self,
-            mean=validate.number("The prior's mean", self.mean),
-            sd=validate.number("The prior's sd", self.sd, positive=True),
-        )
-        if self.bounds is not None:
-            validate.settle(self, bounds=validate.interval("bounds", self.bounds, finite=False))
-
-    @property
-    def _posterior(self) -> Posterior:
-        return Posterior(self.mean, self.sd, self.bounds)
-
-
-@dataclass(frozen=True)
-class EAP(_Bayesian):
+class EAP(NormalPrior, Estimator):
     """The posterior mean, θ̂ = ∫ θ L(θ) g(θ) dθ / ∫ L(θ) g(θ) dθ, with prior g = N(mean, sd).
 
     The SE is the posterior SD. Without `bounds` the integrals are not truncated.
     """
 
     def __call__(self, batch: Batch) -> Estimates:
-        shift, square = self._posterior.average(
+        shift, square = self.posterior.average(
             batch, "moments", lambda theta: (theta - self.mean) ** np.array([1, 2])
         ).T
         sd = np.sqrt(np.maximum(square - shift * shift, 0))
@@ -67,7 +46,7 @@ class EAP(_Bayesian):
 
 
 @dataclass(frozen=True)
-class MAP(_Bayesian):
+class MAP(NormalPrior, Estimator):
     """The posterior's highest point, θ̂ = argmax L(θ) g(θ), with prior g = N(mean, sd).
 
     SE = 1 / √(Σ I(θ̂) + 1 / sd²).
@@ -76,7 +55,7 @@ class MAP(_Bayesian):
     def __call__(self, batch: Batch) -> Estimates:
         model, length = batch.pool.model, grids.horizon(batch.given)
         table = batch.cached(
-            (self, length), lambda: _slopes(model, *self._posterior.support(model, length))
+            (self, length), lambda: _slopes(model, *self.posterior.support(model, length))
         )
         return _maximize(batch, self, table, self.mean, self.sd**-2)
 
@@ -118,14 +97,26 @@ class ML(Estimator):
 
     def _maximum(self, batch: Batch) -> Estimates:
         if not batch.given:
-            nothing = np.full(len(batch), np.nan)
-            return Estimates(nothing, np.full(len(batch), np.inf), np.zeros(len(batch), dtype=bool))
+            return no_estimates(batch)
         return _maximize(batch, self, batch.cached(self, lambda: self._grid(batch.pool.model)))
 
     def _grid(self, model: Model) -> grids.AnswerTable:
-        places, margin = model.landmarks[0], 6 / np.median(model.slope)
-        wide = min(-10.0, places.min() - margin), max(10.0, places.max() + margin)
-        return _slopes(model, *(self.bounds or wide))
+        return _slopes(model, *(self.bounds or wide_bounds(model)))
+
+
+def wide_bounds(model: Model) -> tuple[float, float]:
+    places, margin = model.landmarks[0], 6 / np.median(model.slope)
+    return min(-10.0, places.min() - margin), max(10.0, places.max() + margin)
+
+
+def no_estimates(batch: Batch) -> Estimates:
+    size = len(batch)
+    return Estimates(np.full(size, np.nan), np.full(size, np.inf), np.zeros(size, dtype=bool))
+
+
+def peak_estimates(theta: Floats, precision: Floats, nodes: Floats) -> Estimates:
+    at_bound = (theta == nodes[0]) | (theta == nodes[-1])
+    return Estimates(theta, 1 / np.sqrt(np.maximum(precision, 1e-300)), at_bound)
 
 
 def _slopes(model: Model, low: float, high: float) -> grids.AnswerTable:
@@ -140,5 +131,4 @@ def _maximize(
 ) -> Estimates:
     slopes = batch.running_total(owner, table)
     theta, information = highest_peak(batch.answers(), table.nodes, slopes, mean, precision)
-    at_bound = (theta == table.nodes[0]) | (theta == table.nodes[-1])
-    return Estimates(theta, 1 / np.sqrt(np.maximum(information + precision, 1e-300)), at_bound)
+    return peak_estimates(theta, information + precision, table.nodes)

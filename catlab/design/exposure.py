@@ -2,11 +2,25 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from catlab import validate
+from catlab.arrays import Floats
+from catlab.batch import Batch
+from catlab.design.selection import Offer, Selection
+from catlab.distributions import Distribution
+
+
+class Exposure:
+    """A way to spread the use of items. This one, the base of the others, does nothing."""
+
+    def applied_to(self, rule: Selection) -> tuple[Selection, int]:
+        """The rule to select by, and among how many of its best items to draw."""
+        return rule, 1
 
 
 @dataclass(frozen=True)
-class Randomesque:
+class Randomesque(Exposure):
     """Give one of the `size` best open items, at random (Kingsbury and Zara, 1989).
 
     Under content balancing they are the best of the area. If fewer are open, any of them.
@@ -16,3 +30,52 @@ class Randomesque:
 
     def __post_init__(self) -> None:
         validate.settle(self, size=validate.count("Randomesque's size", self.size))
+
+    def applied_to(self, rule: Selection) -> tuple[Selection, int]:
+        return rule, self.size
+
+
+@dataclass(frozen=True)
+class Progressive(Exposure):
+    """Select by (1 − s) R + s M, where s is the share of `max_items` already given.
+
+    M is the rule's merit, scaled from 0 to 1 over the open items, and R is random from 0 to 1. So
+    the first item is drawn blind, and the last is nearly the rule's own.
+    """
+
+    def applied_to(self, rule: Selection) -> tuple[Selection, int]:
+        return _Blended(rule), 1
+
+
+@dataclass(frozen=True)
+class SympsonHetter(Exposure):
+    """Keep every item's exposure near or below `cap`, by withholding it from some examinees.
+
+    How often is found by simulating the design before each run, on `population`: by default the
+    run's own abilities. A replay without abilities, or a live test, must state it.
+    """
+
+    cap: float
+    population: Distribution | None = None
+
+    def __post_init__(self) -> None:
+        validate.settle(self, cap=validate.share("cap", self.cap))
+        if self.population is not None:
+            validate.kind("population", self.population, Distribution, "cl.Normal(0, 1)")
+
+
+@dataclass(frozen=True)
+class _Blended(Selection):
+    rule: Selection
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        share, merit = batch.given / batch.longest_for(Progressive()), self.rule.merit(batch, offer)
+        usable = np.isfinite(merit) & ~batch.blocked_among(offer.items)
+        low = np.where(usable, merit, 1e300).min(axis=1, keepdims=True)
+        span = np.where(usable, merit, -1e300).max(axis=1, keepdims=True) - low
+        scaled = np.where(usable, merit - low, 0) / np.where(span > 0, span, 1)
+        return np.where(
+            np.isinf(merit),
+            merit,
+            share * scaled + (1 - share) * batch.uniform_by_item(offer.items),
+        )

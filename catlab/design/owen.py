@@ -46,8 +46,6 @@ class Owen(_NormalPrior, Estimator):
     makes μ ← μ + g σ² / s and σ² ← σ² (1 − g (g + z) σ² / s²). A wrong one mirrors it.
     """
 
-    shrinks = True
-
     def __call__(self, batch: Batch) -> Estimates:
         mean, variance = self._belief(batch)
         return Estimates(mean.copy(), np.sqrt(variance), np.zeros(len(batch), dtype=bool))

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catlab.arrays import Floats
+from catlab import validate
+from catlab.arrays import Floats, Ints
 from catlab.batch import Batch
 from catlab.numerics import grids
 from catlab.polytomous import AnyAnswers, Model
@@ -61,6 +62,13 @@ class Posterior:
             integrals[faint] = np.exp(heights - heights.max(axis=1, keepdims=True)) @ values
         return integrals[:, 1:] / integrals[:, :1]
 
+    def information(self, batch: Batch, name: Hashable, items: Ints) -> Floats:
+        """The posterior mean of each item's information."""
+        model = batch.pool.model
+        return self.average(
+            batch, ("information", name), lambda theta: model.information(theta, items)
+        )
+
     def _grid(
         self, model: Model, length: int
     ) -> tuple[grids.AnswerTable, grids.AnswerTable, Floats]:
@@ -69,13 +77,31 @@ class Posterior:
         nodes, weights = grids.quadrature(model, length, low, high, sd=self.sd, cut=cut)
         return (
             grids.AnswerTable(model, nodes, _chance, np.multiply),
-            grids.AnswerTable(model, nodes, _log_chance, np.add),
+            grids.log_likelihoods(model, nodes),
             weights,
         )
 
 
-def _log_chance(answers: AnyAnswers, theta: Floats) -> Floats:
-    return answers.log_likelihood(theta)
+@dataclass(frozen=True)
+class NormalPrior:
+    """The settings of a part that uses the prior N(mean, sd), truncated to any `bounds`."""
+
+    mean: float = 0.0
+    sd: float = 1.0
+    bounds: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        validate.settle(
+            self,
+            mean=validate.number("The prior's mean", self.mean),
+            sd=validate.number("The prior's sd", self.sd, positive=True),
+        )
+        if self.bounds is not None:
+            validate.settle(self, bounds=validate.interval("bounds", self.bounds, finite=False))
+
+    @property
+    def posterior(self) -> Posterior:
+        return Posterior(self.mean, self.sd, self.bounds)
 
 
 def _chance(answers: AnyAnswers, theta: Floats) -> Floats:

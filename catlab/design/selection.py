@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catlab import randomness, validate
+from catlab import validate
 from catlab.arrays import Floats, Ints
 from catlab.batch import Batch
 from catlab.design.posterior import Posterior
@@ -39,11 +39,8 @@ class Selection(ABC):
         for first in range(0, len(batch), chunk):
             rows = slice(first, first + chunk)
             part = batch.where(rows)
-            blocked = part.blocked[part.rows]
-            if len(offer.items) < len(batch.pool):
-                blocked = blocked.take(offer.items, axis=1)
-            merit = np.where(blocked, -np.inf, self.merit(part, offer))
-            choices = 1 if among == 1 else np.minimum((~blocked).sum(axis=1), among)
+            merit = np.where(part.blocked_among(offer.items), -np.inf, self.merit(part, offer))
+            choices = 1 if among == 1 else np.minimum((merit > -np.inf).sum(axis=1), among)
             chosen[rows] = pick(merit, offer.items, _rank(part, among, choices))[0]
         return chosen
 
@@ -96,11 +93,7 @@ class LikelihoodWeighted(Selection):
         validate.settle(self, bounds=validate.interval("bounds", self.bounds))
 
     def merit(self, batch: Batch, offer: Offer) -> Floats:
-        return Posterior(bounds=self.bounds).average(
-            batch,
-            ("information", offer.name),
-            lambda theta: batch.pool.model.information(theta, offer.items),
-        )
+        return Posterior(bounds=self.bounds).information(batch, offer.name, offer.items)
 
 
 @dataclass(frozen=True)
@@ -108,8 +101,7 @@ class RandomSelection(Selection):
     """Any open item, each as likely as the next. The baseline that does not adapt."""
 
     def merit(self, batch: Batch, offer: Offer) -> Floats:
-        step = np.uint64(randomness.key("random merit", batch.given))
-        return batch.uniform_for(batch.pool.keys[offer.items, None] + step).T
+        return batch.uniform_by_item(offer.items)
 
     def choose(self, batch: Batch, offer: Offer, among: int = 1) -> Ints:
         # A blind draw nearly always finds an open item; merits settle the rest.

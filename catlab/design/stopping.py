@@ -9,6 +9,9 @@ from scipy.special import ndtri
 from catlab import validate
 from catlab.arrays import Ints
 from catlab.batch import Batch
+from catlab.design.selection import MaxInformation, Offer
+from catlab.numerics.grids import log_likelihoods
+from catlab.numerics.ranking import NO_ITEM
 
 
 class Reason(IntEnum):
@@ -21,14 +24,20 @@ class Reason(IntEnum):
     pool_exhausted = 4
     area_exhausted = 5
     end_of_record = 6
+    sprt = 7
+    information = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stop:
-    """End the test at `max_items`, or from `min_items` on as soon as either of these holds:
+    """End the test at `max_items`, or from `min_items` on as soon as any of these holds:
 
     - `se`: the standard error is at most this;
-    - `cut`: the interval θ̂ ± z · SE excludes it, at the two-sided `confidence` (0.95 if left out).
+    - `cut`: the interval θ̂ ± z · SE excludes it, at the two-sided `confidence` (0.95 if left out);
+    - `cut` with `indifference` δ, in place of the interval: Wald's sequential probability ratio
+      test. |ln L(cut + δ) − ln L(cut − δ)| ≥ ln((1 − α) / α), with α = (1 − confidence) / 2, and
+      the estimate is on the same side;
+    - `information`: no open item in the pool has this much at the estimate.
 
     Only the rules that are given apply.
     """
@@ -38,10 +47,12 @@ class Stop:
     se: float | None = None
     cut: float | None = None
     confidence: float | None = None
+    indifference: float | None = None
+    information: float | None = None
 
     def __post_init__(self) -> None:
-        if self.max_items is None and self.se is None and self.cut is None:
-            raise ValueError("Stop needs a rule: give max_items, se or cut.")
+        if self.max_items is None and not self._varies:
+            raise ValueError("Stop needs a rule: give max_items, se, cut or information.")
         validate.settle(self, min_items=validate.count("min_items", self.min_items, least=0))
         if self.max_items is not None:
             validate.settle(self, max_items=validate.count("max_items", self.max_items))
@@ -50,21 +61,26 @@ class Stop:
                     f"min_items ({self.min_items}) is above max_items ({self.max_items}). "
                     "Change one of them."
                 )
-        if self.se is not None:
-            validate.settle(self, se=validate.number("se", self.se, positive=True))
+        for name in ("se", "indifference", "information"):
+            if getattr(self, name) is not None:
+                validate.settle(
+                    self, **{name: validate.number(name, getattr(self, name), positive=True)}
+                )
         if self.cut is None:
-            if self.confidence is not None:
-                raise ValueError("confidence applies to a cut score. Give cut too, or drop it.")
+            if self.confidence is not None or self.indifference is not None:
+                raise ValueError("confidence and indifference apply to a cut score. Give cut too.")
             return
-        level = 0.95 if self.confidence is None else validate.number("confidence", self.confidence)
-        if not 0 < level < 1:
-            raise ValueError(f"confidence must lie between 0 and 1, such as 0.9, not {level:g}.")
+        level = 0.95 if self.confidence is None else validate.share("confidence", self.confidence)
         validate.settle(self, cut=validate.number("cut", self.cut), confidence=level)
+
+    @property
+    def _varies(self) -> bool:
+        return any(rule is not None for rule in (self.se, self.cut, self.information))
 
     @property
     def shortest(self) -> int:
         """The number of items that every test must reach."""
-        if self.se is None and self.cut is None and self.max_items:
+        if not self._varies and self.max_items:
             return self.max_items
         return max(self.min_items, 1)
 
@@ -72,12 +88,24 @@ class Stop:
         """A `Reason` for each examinee. Precision reached on the last item counts as reached."""
         out_of_items = batch.given == self.max_items
         reasons = np.full(len(batch), Reason.max_items if out_of_items else 0, dtype=np.int8)
-        if batch.given >= self.min_items:
-            if self.se is not None:
-                reasons[batch.se <= self.se] = Reason.se
-            if self.cut is not None and self.confidence is not None:
-                margin = ndtri((1 + self.confidence) / 2) * batch.se
-                reasons[np.abs(batch.estimate - self.cut) > margin] = Reason.cut
+        if batch.given < self.min_items:
+            return reasons
+        if self.information is not None and not out_of_items:
+            everything = Offer(None, np.arange(len(batch.pool)), batch.given)
+            best = MaxInformation().choose(batch, everything)
+            left = batch.pool.model.information(batch.estimate, best)
+            reasons[(best != NO_ITEM) & (left < self.information)] = Reason.information
+        if self.se is not None:
+            reasons[batch.se <= self.se] = Reason.se
+        if self.cut is not None and self.confidence is not None:
+            gap, alpha = batch.estimate - self.cut, (1 - self.confidence) / 2
+            if self.indifference is None:
+                reasons[np.abs(gap) > ndtri(1 - alpha) * batch.se] = Reason.cut
+            else:
+                points = self.cut + self.indifference * np.array([-1.0, 1.0])
+                table = batch.cached(self, lambda: log_likelihoods(batch.pool.model, points))
+                below, above = batch.running_total(self, table).T
+                reasons[np.sign(gap) * (above - below) >= np.log((1 - alpha) / alpha)] = Reason.sprt
         return reasons
 
     def __repr__(self) -> str:

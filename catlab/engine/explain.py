@@ -20,11 +20,19 @@ def log_likelihood(pool: ItemPool, responses: Any, theta: ArrayLike) -> Floats:
     return answers.log_likelihood(validate.numbers("theta", theta)).reshape(np.shape(theta))
 
 
-def merits(pool: ItemPool, responses: Any, rule: Selection, estimate: float) -> pd.Series:
+def merits(
+    pool: ItemPool,
+    responses: Any,
+    rule: Selection,
+    estimate: float,
+    *,
+    max_items: int | None = None,
+) -> pd.Series:
     """How highly a rule rates each item not yet given, after these answers and at this estimate."""
     validate.kind("rule", rule, Selection, "cl.LikelihoodWeighted()")
     batch = _one_examinee(pool, responses)
     batch.update(validate.number("estimate", estimate), np.inf)
+    batch.longest = max_items
     values = rule.merit(batch, Offer(None, np.arange(len(pool)), batch.given))[0]
     return pd.Series(values, pool.ids.rename("item"), name="merit")[~batch.blocked[0]]
 

@@ -8,6 +8,7 @@ from catlab import randomness, validate
 from catlab.design.design import Design
 from catlab.engine.loop import Sitting
 from catlab.engine.responses import NOT_GIVEN, response_codes
+from catlab.engine.simulate import calibrate
 from catlab.pool import ItemPool
 from catlab.run import Run
 
@@ -24,7 +25,8 @@ class LiveTest:
         validate.kind("design", design, Design, "cl.Design(stop=cl.Stop(max_items=20))")
         design.check(pool, 1)
         self.pool, self.design, self.seed = pool, design, randomness.settle_seed(seed)
-        self._sitting = Sitting(pool, design, range(1), self.seed, {})
+        rates = calibrate(pool, design, None, self.seed)
+        self._sitting = Sitting(pool, design, range(1), self.seed, {}, None, rates)
         self.estimate, self.se = float(self._sitting.batch.estimate[0]), float("inf")
 
     @property

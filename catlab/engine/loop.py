@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from catlab.arrays import Bools, Ints
+from catlab.arrays import Bools, Floats, Ints
 from catlab.batch import Batch
 from catlab.design.design import Design
 from catlab.design.stopping import Reason
@@ -19,6 +19,7 @@ class Sitting:
 
     `items` holds the next item of everyone in `batch`; pass their responses to `answer`, and
     repeat until the batch is empty. `closed` marks items that an examinee must not be given.
+    `availability` is each item's chance of not being withheld from an examinee.
     """
 
     def __init__(
@@ -29,12 +30,20 @@ class Sitting:
         seed: int,
         cache: dict[Hashable, Any],
         closed: Bools | None = None,
+        availability: Floats | None = None,
     ) -> None:
         self.design, self._first = design, examinees.start
         self.batch = Batch(pool, np.arange(examinees.start, examinees.stop), seed, cache)
         self.batch.update(design.starts(self.batch), np.inf)
         if closed is not None:
             self.batch.blocked[:] = closed
+        self.batch.longest, self._withholds = design.stop.max_items, availability is not None
+        if availability is not None:
+            # One draw per examinee and item, up front, is the same as a draw when it is chosen.
+            scarce = np.flatnonzero(availability < 1)
+            unlucky = self.batch.uniform_by_item(scarce, "withheld") > availability[scarce]
+            self._withheld()[:, scarce] = unlucky & ~self.batch.blocked[:, scarce]
+            self.batch.blocked[:] |= self._withheld()
         self._offers = design.offers(pool)
         self._steps: list[Step] = []
         self._reasons = np.zeros(len(examinees), dtype=np.int8)
@@ -53,7 +62,9 @@ class Sitting:
 
     def records(self) -> Records:
         """Everything so far, by examinee and position."""
-        return Records.gather(self.batch.pool, self._first, self._steps, self._reasons)
+        return Records.gather(
+            self.batch.pool, self.design.optimum, self._first, self._steps, self._reasons
+        )
 
     def _choose(self) -> Ints:
         batch, design = self.batch, self.design
@@ -63,11 +74,20 @@ class Sitting:
             stranded = items == NO_ITEM
             if not stranded.any():
                 return items
+            if self._withholds:  # better an overexposed item than a test cut short
+                cells = np.ix_(np.flatnonzero(stranded), offer.items)
+                if (spare := self._withheld()[cells]).any():
+                    batch.blocked[cells] &= ~spare
+                    self._withheld()[cells] = False
+                    continue
             others_left = design.content is not None and ~batch.blocked.all(axis=1)
             self._finish(
                 stranded * np.where(others_left, Reason.area_exhausted, Reason.pool_exhausted)
             )
         return np.empty(0, dtype=np.intp)
+
+    def _withheld(self) -> Bools:
+        return self.batch.memory("withheld", lambda _: np.zeros_like(self.batch.blocked))
 
     def _finish(self, reasons: Ints) -> None:
         finished = reasons > 0

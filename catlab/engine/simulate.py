@@ -13,6 +13,7 @@ from catlab import randomness, validate
 from catlab.arrays import Bools, Floats, Ints
 from catlab.batch import Batch
 from catlab.design.design import Design
+from catlab.engine.calibration import availability
 from catlab.engine.loop import Sitting
 from catlab.engine.responses import NOT_GIVEN, response_matrix
 from catlab.pool import ItemPool
@@ -67,7 +68,10 @@ def simulate(
             "Pass keep_steps=False, or use fewer examinees."
         )
     seed = randomness.settle_seed(seed)
-    job = functools.partial(administer, pool, design, source, seed=seed, keep_steps=keep_steps)
+    rates = calibrate(pool, design, abilities, seed)
+    job = functools.partial(
+        administer, pool, design, source, seed=seed, keep_steps=keep_steps, rates=rates
+    )
     workers = min(validate.count("workers", workers), steps // STEPS_WORTH_A_WORKER + 1)
     return Run(pool, design, seed, abilities, _share_out(job, blocks(pool, size), workers))
 
@@ -110,7 +114,14 @@ def blocks(pool: ItemPool, examinees: int) -> list[range]:
 
 
 def administer(
-    pool: ItemPool, design: Design, source: Any, groups: list[range], *, seed: int, keep_steps: bool
+    pool: ItemPool,
+    design: Design,
+    source: Any,
+    groups: list[range],
+    *,
+    seed: int,
+    keep_steps: bool,
+    rates: Floats | None = None,
 ) -> Records:
     """Run each block of examinees to the end, taking answers from `source`."""
     cache: dict[Hashable, Any] = {}
@@ -118,12 +129,23 @@ def administer(
     # The matrix products are small: more threads only slow them, and could change last digits.
     with _threads().limit(limits=1, user_api="blas"):
         for examinees in groups:
-            sitting = Sitting(pool, design, examinees, seed, cache, source.closed(examinees))
+            sitting = Sitting(pool, design, examinees, seed, cache, source.closed(examinees), rates)
             while len(sitting.batch):
                 sitting.answer(source(sitting.batch, sitting.items))
             records = sitting.records()
             parts.append(records if keep_steps else replace(records, steps={}))
     return Records.join(parts)
+
+
+def calibrate(pool: ItemPool, design: Design, theta: Floats | None, seed: int) -> Floats | None:
+    """The availability of each item, if the design's exposure control needs one."""
+
+    def exposures(design: Design, theta: Floats, seed: int, rates: Floats) -> Floats:
+        groups, source = blocks(pool, len(theta)), Simulated(theta)
+        records = administer(pool, design, source, groups, seed=seed, keep_steps=False, rates=rates)
+        return records.uses.sum(axis=0) / len(theta)
+
+    return availability(design, len(pool), theta, seed, exposures)
 
 
 def _share_out(job: Callable[[list[range]], Records], groups: list[range], workers: int) -> Records:

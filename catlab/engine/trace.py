@@ -11,6 +11,7 @@ from catlab.arrays import Floats, Ints
 from catlab.batch import Batch
 from catlab.design.design import Design
 from catlab.design.estimation import EAP, Estimator
+from catlab.design.optimum import Optimum, OwnPeak
 from catlab.design.selection import Offer, Selection
 from catlab.design.stopping import Reason, Stop
 from catlab.engine.responses import NOT_GIVEN, response_codes
@@ -27,6 +28,7 @@ def trace(
     estimate: Estimator = EAP(),
     *,
     start: float | Sequence[float] = 0.0,
+    optimum: Optimum = OwnPeak(),
 ) -> Run:
     """The estimates and IPUI of a recorded test: item ids in the order given, and their answers.
 
@@ -35,7 +37,9 @@ def trace(
     validate.kind("pool", pool, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
     record = _Record.read(pool, _as_tests(items), _as_tests(responses))
     size, longest = len(record.length), int(record.length.max())
-    design = Design(start=start, select=record, estimate=estimate, stop=Stop(max_items=longest))
+    design = Design(
+        start=start, select=record, estimate=estimate, stop=Stop(max_items=longest), optimum=optimum
+    )
     design.check(pool, size)
     records = administer(pool, design, record, blocks(pool, size), seed=0, keep_steps=True)
     records.examinees["stop_reason"][:] = Reason.end_of_record

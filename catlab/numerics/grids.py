@@ -54,6 +54,10 @@ class AnswerTable:
         return self._term(self._model.answers(codes[None, :, None]), self.nodes)
 
 
+def log_likelihoods(model: Model, nodes: Floats) -> AnswerTable:
+    return AnswerTable(model, nodes, lambda answers, theta: answers.log_likelihood(theta), np.add)
+
+
 def horizon(answers: int) -> int:
     """The test length to build a grid for. It doubles as a test outgrows it."""
     return max(32, 1 << (answers - 1).bit_length())
@@ -103,14 +107,14 @@ def quadrature(
     return nodes.ravel(), np.tile(weights * width / 2, panels)
 
 
-def scan_nodes(model: Model, low: float, high: float) -> Floats:
+def scan_nodes(model: Model, low: float, high: float, fineness: float = 1) -> Floats:
     """Nodes that keep a likelihood's peaks apart: close near steep items, sparse far from all."""
     places, slopes = model.landmarks
     nodes, scale = [low], 1 / slopes
     while nodes[-1] < high:
         if len(nodes) > MOST_NODES:
             raise _too_fine(model)
-        step = np.maximum(0.5 * scale, 0.2 * np.abs(places - nodes[-1])).min()
+        step = np.maximum(0.5 * scale, 0.2 * np.abs(places - nodes[-1])).min() / fineness
         nodes.append(min(high, nodes[-1] + max(step, 1e-12 * (1 + abs(nodes[-1])))))
     return np.array(nodes)
 

@@ -4,17 +4,31 @@ With guessing, a likelihood can have several peaks, and Newton's method alone ma
 wrong one. So the slope is scanned on a grid, every peak is climbed, and the highest wins.
 """
 
+from typing import Protocol
+
 import numpy as np
 
 from catlab.arrays import Floats, Ints
-from catlab.polytomous import AnyAnswers
 
 _SETTLED = 2e-5  # a Newton step this small, in logits, leaves an error near its square
 _MOST_STEPS = 200
 
 
+class Curves(Protocol):
+    """A log-likelihood for each of several tests, as `Answers` gives them."""
+
+    @property
+    def steepest(self) -> float: ...
+
+    def of(self, tests: Ints) -> "Curves": ...
+
+    def log_likelihood(self, theta: Floats) -> Floats: ...
+
+    def derivatives(self, theta: Floats) -> tuple[Floats, Floats, Floats]: ...
+
+
 def highest_peak(
-    answers: AnyAnswers, nodes: Floats, slopes: Floats, mean: float = 0.0, precision: float = 0.0
+    answers: Curves, nodes: Floats, slopes: Floats, mean: float = 0.0, precision: float = 0.0
 ) -> tuple[Floats, Floats]:
     """Where each test's log-likelihood plus a normal log prior is highest, and the information.
 
@@ -53,7 +67,7 @@ def _brackets(nodes: Floats, slopes: Floats) -> tuple[Ints, Floats, Floats, Floa
 
 
 def _climb(
-    answers: AnyAnswers, low: Floats, high: Floats, theta: Floats, mean: float, precision: float
+    answers: Curves, low: Floats, high: Floats, theta: Floats, mean: float, precision: float
 ) -> tuple[Floats, Floats]:
     """Newton's method, held inside each bracket by bisection."""
     peak, peak_information = np.empty_like(theta), np.empty_like(theta)

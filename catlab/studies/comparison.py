@@ -71,8 +71,8 @@ class Comparison:
     def _caption(self) -> str:
         run = next(iter(self.runs.values()))
         return (
-            f"Comparison on {len(run):,} examinees, D = {run.pool.D:g}, seed {run.seed}. "
-            f"The intervals hold together at {100 * self.confidence:g}%."
+            f"Comparison on {len(run):,} examinees, D = {run.pool.D:g}, seed {run.seed}, IPUI "
+            f"({run.design.optimum}). The intervals hold together at {100 * self.confidence:g}%."
         )
 
     def __repr__(self) -> str:
@@ -128,13 +128,15 @@ def compare(
     cuts = {design.stop.cut for design in named.values()}
     cut = cuts.pop() if len(cuts) == 1 else None
     people = {name: outcomes.per_examinee(run.examinees, cut) for name, run in runs.items()}
+    if len({design.optimum for design in named.values()}) > 1:
+        raise ValueError("IPUI compares only under one optimum. Give every design the same.")
     rows = [
         _mean_differences(people[design] - people[against], key, design, against)
         for key in (pd.Series("", theta.index, name="group"), group)
         for against, design in itertools.combinations(named, 2)
     ]
     table = judge(pd.concat(rows, ignore_index=True), confidence, FEWEST_EXAMINEES)
-    table.attrs["D"], overall = pool.D, table["group"] == ""
+    table.attrs, overall = next(iter(runs.values())).scale, table["group"] == ""
     by_ability = table[~overall].reset_index(drop=True)
     return Comparison(runs, table[overall].drop(columns="group"), by_ability, confidence)
 

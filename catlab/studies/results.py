@@ -24,7 +24,7 @@ def measure(condition: Condition) -> Outcome:
         raise ValueError(f"{describe(condition.levels)}: {error}") from None
     summary, population = run.summary(), condition.setting.population
     summary.loc["items"] = [len(run.pool), 0]
-    outcome: Outcome = {"catlab": __version__, "D": run.pool.D, "by_ability": {}}
+    outcome: Outcome = {"catlab": __version__, **run.scale, "by_ability": {}}
     outcome["measures"] = summary.reset_index().to_dict("list")
     if population.reported_by:
         outcome["by_ability"] = run.by_ability(population.groups).reset_index().to_dict("list")
@@ -45,7 +45,7 @@ def _long(wide: Columns) -> Columns:
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Each table starts with a column per factor, then `replication`, its `seed`, and `D`."""
+    """Each table starts with a column per factor, then `replication`, its `seed`, `D`, `optimum`."""
 
     study: Study
     version: str
@@ -61,6 +61,7 @@ class Results:
                 pd.DataFrame(
                     one.levels
                     | {"replication": one.replication, "seed": one.seed, "D": outcome["D"]}
+                    | {"optimum": outcome["optimum"]}
                     | shape(outcome[name])
                 )
                 for one, outcome in zip(study.conditions(), outcomes, strict=True)
@@ -71,6 +72,10 @@ class Results:
         return cls(
             study, outcomes[0]["catlab"], stack("measures", dict), stack("by_ability", _long)
         )
+
+    @property
+    def optimum(self) -> str:
+        return " or ".join(self.measures["optimum"].unique())
 
     def mean(self, *measures: str) -> pd.DataFrame:
         """A row per condition and a column per measure, averaged over the replications."""
@@ -103,7 +108,9 @@ class Results:
             rows = rows[rows[name] == level]
         if rows.empty:
             raise ValueError(f"The study was not run at {levels}. Choose one of its levels.")
-        return rows.groupby([place, "measure"], sort=False)["value"].mean().unstack(sort=False)
+        table = rows.groupby([place, "measure"], sort=False)["value"].mean().unstack(sort=False)
+        table.attrs = rows[["D", "optimum"]].iloc[0].to_dict()
+        return table
 
     def differences(
         self, factor: str, *measures: str, by_ability: bool = False, confidence: float = 0.95
@@ -155,7 +162,7 @@ class Results:
 
     def _caption(self) -> str:
         scaling = ", ".join(f"{D:g}" for D in self.measures["D"].unique())
-        return f"{self.study!r}, D = {scaling}, catlab {self.version}"
+        return f"{self.study!r}, D = {scaling}, IPUI ({self.optimum}), catlab {self.version}"
 
     def __repr__(self) -> str:
         return f"{self._caption()}\n{self._headline()}"

@@ -9,13 +9,25 @@ import numpy as np
 
 from catlab import validate
 from catlab.design.content import KingsburyZara
+from catlab.design.criteria import (
+    InformationAtCut,
+    KullbackLeibler,
+    MatchDifficulty,
+    MinExpectedVariance,
+    PosteriorKullbackLeibler,
+    PosteriorWeighted,
+    Stratified,
+    TargetSuccess,
+)
 from catlab.design.design import Design
 from catlab.design.estimation import EAP, MAP, ML
-from catlab.design.exposure import Randomesque
+from catlab.design.exposure import Progressive, Randomesque, SympsonHetter
+from catlab.design.optimum import AtCut, AtSuccess, DifficultyOnly, OwnPeak, ReferenceItem, Weighted
 from catlab.design.owen import Owen, OwenSelection
 from catlab.design.selection import LikelihoodWeighted, MaxInformation, RandomSelection
 from catlab.design.stopping import Stop
 from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
+from catlab.design.warm import WL
 from catlab.distributions import Normal, Uniform
 from catlab.pool import ItemPool
 from catlab.studies.recipes import IdealPool, JoinedPool, Population, RandomPool
@@ -28,7 +40,10 @@ KINDS: dict[str, Any] = {
         Study, Vary, Population, RandomPool, JoinedPool, IdealPool, ItemPool, Normal, Uniform,
         Design, Stop, KingsburyZara, Randomesque, EAP, MAP, ML, Owen,
         MaxInformation, LikelihoodWeighted, RandomSelection, OwenSelection,
-        Switch, Mixed, EstimateAtLeast, AfterItems,
+        Switch, Mixed, EstimateAtLeast, AfterItems, WL, Progressive, SympsonHetter,
+        PosteriorWeighted, KullbackLeibler, PosteriorKullbackLeibler, MinExpectedVariance,
+        MatchDifficulty, Stratified, InformationAtCut, TargetSuccess,
+        OwnPeak, ReferenceItem, AtCut, AtSuccess, DifficultyOnly, Weighted,
     )
 }  # fmt: skip
 #: Keys whose `kind` goes without saying.

@@ -22,7 +22,8 @@ MOST_RUNS = 100_000
 #: Values by dotted path, such as {"design.stop.max_items": 30}.
 Changes = Mapping[str, Any]
 _RESULT_COLUMNS = {
-    "replication", "seed", "D", "measure", "value", "mc_error", "theta", "group", "catlab"
+    "replication", "seed", "D", "optimum", "measure", "value", "mc_error", "theta", "group",
+    "catlab",
 }  # fmt: skip
 
 

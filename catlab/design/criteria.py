@@ -1,0 +1,157 @@
+"""Selection rules beyond maximum information. Each is only a merit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from catlab import validate
+from catlab.arrays import Floats, Ints
+from catlab.batch import Batch
+from catlab.design.posterior import NormalPrior, Posterior
+from catlab.design.selection import Offer, Selection
+from catlab.models import Logistic
+from catlab.polytomous import log_chances
+
+
+@dataclass(frozen=True)
+class PosteriorWeighted(NormalPrior, Selection):
+    """The item with the largest ∫ L(θ) g(θ) I(θ) dθ, with prior g = N(mean, sd)."""
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        return self.posterior.information(batch, offer.name, offer.items)
+
+
+@dataclass(frozen=True)
+class KullbackLeibler(Selection):
+    """The item with the largest ∫ L(θ) KL(θ̂ ‖ θ) dθ over `bounds`.
+
+    KL(θ̂ ‖ θ) = Σ_k P_k(θ̂) ln(P_k(θ̂) / P_k(θ)) says how well the item tells θ̂ from θ.
+    """
+
+    bounds: tuple[float, float] = (-4.0, 4.0)
+
+    def __post_init__(self) -> None:
+        validate.settle(self, bounds=validate.interval("bounds", self.bounds))
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        return _divergence(Posterior(bounds=self.bounds), batch, offer)
+
+
+@dataclass(frozen=True)
+class PosteriorKullbackLeibler(NormalPrior, Selection):
+    """`KullbackLeibler` with the prior N(mean, sd) in the weight as well."""
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        return _divergence(self.posterior, batch, offer)
+
+
+@dataclass(frozen=True)
+class MinExpectedVariance(NormalPrior, Selection):
+    """The item with the least Σ_k w_k Var(θ | answers so far, k). The merit is minus that.
+
+    w is each answer's posterior predictive chance; with `at_estimate`, its chance at θ̂, as in catR.
+    """
+
+    at_estimate: bool = False
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        model = batch.pool.model
+
+        def moments(theta: Floats) -> Floats:
+            chances = np.exp(log_chances(model, theta, offer.items)).reshape(len(theta), -1)
+            return np.hstack([chances * (theta - self.mean) ** power for power in range(3)])
+
+        averages = self.posterior.average(batch, ("answer moments", offer.name), moments)
+        chance, first, second = averages.reshape(len(batch), 3, len(offer.items), -1).swapaxes(0, 1)
+        chance = np.maximum(chance, 1e-100)
+        weighted = second - first * first / chance
+        if self.at_estimate:
+            weighted *= np.exp(log_chances(model, batch.estimate[:, None], offer.items)) / chance
+        return -_over_categories(weighted)
+
+
+@dataclass(frozen=True)
+class MatchDifficulty(Selection):
+    """b-matching: the item with the least |b − θ̂|, whatever its slope and guessing."""
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        return -np.abs(batch.pool.b[offer.items] - batch.estimate[:, None])
+
+
+@dataclass(frozen=True)
+class Stratified(Selection):
+    """a-stratification with b-blocking: match b, among gentle items first and steep ones last.
+
+    In order of b, every `strata` neighbours are dealt to the strata by slope, so each stratum
+    covers the whole scale. Each gets an equal part of `max_items`, and borrows from the next
+    nearest if it runs out. Under content balancing, each area has its own strata.
+    """
+
+    strata: int = 4
+
+    def __post_init__(self) -> None:
+        validate.settle(self, strata=validate.count("strata", self.strata))
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        stratum = batch.cached((self, offer.name), lambda: self._deal(batch, offer.items))
+        stage = batch.given * self.strata // batch.longest_for(self)
+        gap = -MatchDifficulty().merit(batch, offer)
+        return -np.abs(stratum - stage) - gap / (1 + gap)
+
+    def _deal(self, batch: Batch, items: Ints) -> Ints:
+        block = batch.pool.b[items].argsort(kind="stable").argsort() // self.strata
+        return np.lexsort((batch.pool.a[items], block)).argsort() % self.strata
+
+
+@dataclass(frozen=True)
+class InformationAtCut(Selection):
+    """The item with the largest I(cut), whoever the examinee is."""
+
+    cut: float
+
+    def __post_init__(self) -> None:
+        validate.settle(self, cut=validate.number("cut", self.cut))
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        information = batch.pool.model.information(np.array([self.cut]), offer.items)
+        return np.broadcast_to(information, (len(batch), len(offer.items)))
+
+
+@dataclass(frozen=True)
+class TargetSuccess(Selection):
+    """The item with the largest I(θ̂ − ln(p / (1 − p)) / (D a)): aim for a success rate `p`.
+
+    With guessing or slipping, the shift is the one that puts the item's peak where P(θ̂) = p.
+    """
+
+    p: float
+
+    def __post_init__(self) -> None:
+        validate.settle(self, p=validate.share("p", self.p))
+
+    def merit(self, batch: Batch, offer: Offer) -> Floats:
+        model = batch.pool.require_dichotomous(self)
+        return information_for_success(model, batch.estimate[:, None], offer.items, self.p)
+
+
+def information_for_success(model: Logistic, theta: Floats, items: Ints, p: float) -> Floats:
+    """It is 0 for an item whose chance can never be `p`."""
+    above, below = p - model.c[items], model.d[items] - p
+    possible = (above > 0) & (below > 0)
+    logit = np.log(np.where(possible, above, 1) / np.where(possible, below, 1))
+    shift = model.b[items] + logit / model.slope[items] - model.peak[items]
+    return model.information(theta - shift, items) * possible
+
+
+def _divergence(posterior: Posterior, batch: Batch, offer: Offer) -> Floats:
+    def logs(theta: Floats) -> Floats:
+        # A finite floor, so that a category that an item lacks adds 0 · floor.
+        return np.maximum(log_chances(batch.pool.model, theta, offer.items), -1e6)
+
+    here = logs(batch.estimate[:, None])
+    around = posterior.average(batch, ("logs", offer.name), lambda t: logs(t).reshape(len(t), -1))
+    return _over_categories(np.exp(here) * (here - around.reshape(here.shape)))
+
+
+def _over_categories(values: Floats) -> Floats:
+    return values @ np.ones(values.shape[-1])  # several times faster than sum() on a short axis

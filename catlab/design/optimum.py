@@ -1,0 +1,134 @@
+"""What counts as a perfect item: the choice that IPUI needs beyond the 1PL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from catlab import validate
+from catlab.arrays import Floats, Ints
+from catlab.design.criteria import information_for_success
+from catlab.models import Logistic
+from catlab.pool import ItemPool
+
+
+class Optimum(ABC):
+    """`str()` of it is the short name that tables and charts show."""
+
+    @abstractmethod
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        """Each step's IPUI, from its item, the estimate before it, and its information there."""
+
+    def weight(self, position: Ints) -> Floats:
+        """What each position, from 1, counts for in an examinee's mean."""
+        return np.ones(len(position))
+
+
+def _of_peak(pool: ItemPool, items: Ints, information: Floats) -> Floats:
+    return np.minimum(information / pool.model.peak_information[items], 1.0)
+
+
+@dataclass(frozen=True)
+class OwnPeak(Optimum):
+    """I(θ̂) / max I. From 0 to 1, and the dissertation's IPUI in the 1PL. It measures aim alone."""
+
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        return _of_peak(pool, items, information)
+
+    def __str__(self) -> str:
+        return "own peak"
+
+
+@dataclass(frozen=True)
+class ReferenceItem(Optimum):
+    """I(θ̂) / ((D a)² / 4), against a perfectly aimed 2PL item of slope `a`. It can exceed 1."""
+
+    a: float = 2.0
+
+    def __post_init__(self) -> None:
+        validate.settle(self, a=validate.number("a", self.a, positive=True))
+
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        return information / ((pool.D * self.a) ** 2 / 4)
+
+    def __str__(self) -> str:
+        return f"reference a = {self.a:g}"
+
+
+@dataclass(frozen=True)
+class AtCut(Optimum):
+    """I(cut) / max I: a perfect item peaks at the cut score, whatever the estimate."""
+
+    cut: float
+
+    def __post_init__(self) -> None:
+        validate.settle(self, cut=validate.number("cut", self.cut))
+
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        return _of_peak(pool, items, pool.information(self.cut)[items])
+
+    def __str__(self) -> str:
+        return f"at the cut {self.cut:g}"
+
+
+@dataclass(frozen=True)
+class AtSuccess(Optimum):
+    """The merit of `TargetSuccess(p)` over max I: a perfect item is passed with chance `p`."""
+
+    p: float
+
+    def __post_init__(self) -> None:
+        validate.settle(self, p=validate.share("p", self.p))
+
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        model = pool.require_dichotomous(self)
+        return _of_peak(pool, items, information_for_success(model, theta, items, self.p))
+
+    def __str__(self) -> str:
+        return f"at success {self.p:g}"
+
+
+@dataclass(frozen=True)
+class DifficultyOnly(Optimum):
+    """4 p (1 − p), with p from b alone, as if every item were 1PL: `qip_index` in R's irt."""
+
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        ones = np.ones(len(pool))
+        return (
+            Logistic(pool.D * ones, pool.b, 0 * ones, ones).information(theta, items)
+            * 4
+            / pool.D**2
+        )
+
+    def __str__(self) -> str:
+        return "difficulty only"
+
+
+@dataclass(frozen=True)
+class Weighted(Optimum):
+    """Another optimum, averaged with a weight for each position: by default the position itself.
+
+    If a test outlasts `weights`, the last one goes on.
+    """
+
+    weights: Sequence[float] | None = None
+    of: Optimum = OwnPeak()
+
+    def __post_init__(self) -> None:
+        validate.kind("of", self.of, Optimum, "cl.OwnPeak()")
+        if self.weights is not None:
+            weights = validate.numbers("weights", self.weights)
+            if not weights.any() or weights.min() < 0:
+                raise ValueError("weights must be 0 or more, and not all 0.")
+            validate.settle(self, weights=tuple(weights.tolist()))
+
+    def ratio(self, pool: ItemPool, items: Ints, theta: Floats, information: Floats) -> Floats:
+        return self.of.ratio(pool, items, theta, information)
+
+    def weight(self, position: Ints) -> Floats:
+        own = position if self.weights is None else np.take(self.weights, position - 1, mode="clip")
+        return own * self.of.weight(position)
+
+    def __str__(self) -> str:
+        return f"{self.of}, weighted"

@@ -1,0 +1,86 @@
+"""Warm's weighted likelihood estimator."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from catlab import validate
+from catlab.arrays import Floats, Ints
+from catlab.batch import Batch
+from catlab.design.estimation import Estimates, Estimator, no_estimates, peak_estimates, wide_bounds
+from catlab.numerics import grids
+from catlab.numerics.peaks import highest_peak
+from catlab.polytomous import AnyAnswers
+
+_TERMS = (
+    lambda answers, theta: answers.derivatives(theta)[0],
+    lambda answers, theta: answers.derivatives(theta)[2],
+    lambda answers, theta: answers.skew(theta),
+)
+
+
+@dataclass(frozen=True)
+class WL(Estimator):
+    """The root of (ln L)′ + J / 2I, with J = Σ P′ P″ / P. SE = 1 / √I.
+
+    It removes most of ML's bias, and is finite when all answers are alike. Of several roots, it is
+    the one at which that function's integral is highest. `bounds` default to those of ML.
+    """
+
+    bounds: tuple[float, float] | None = None
+    shrinks = False
+
+    def __post_init__(self) -> None:
+        if self.bounds is not None:
+            validate.settle(self, bounds=validate.interval("bounds", self.bounds))
+
+    def __call__(self, batch: Batch) -> Estimates:
+        if not batch.given:
+            return no_estimates(batch)
+
+        def tabulate() -> list[grids.AnswerTable]:
+            model = batch.pool.model
+            nodes = grids.scan_nodes(model, *(self.bounds or wide_bounds(model)), fineness=2)
+            return [grids.AnswerTable(model, nodes, term, np.add) for term in _TERMS]
+
+        tables = batch.cached(self, tabulate)
+        slope, information, skew = (batch.running_total((self, n), x) for n, x in enumerate(tables))
+        nodes = tables[0].nodes
+        weighted = _Weighted(batch.answers(), nodes)
+        return peak_estimates(
+            *highest_peak(weighted, nodes, slope + skew / (2 * information)), nodes
+        )
+
+
+@dataclass(frozen=True)
+class _Weighted:
+    """The likelihood times Warm's weight, in the shape that `highest_peak` climbs."""
+
+    answers: AnyAnswers
+    nodes: Floats
+
+    @property
+    def steepest(self) -> float:
+        return self.answers.steepest
+
+    def of(self, tests: Ints) -> "_Weighted":
+        return _Weighted(self.answers.of(tests), self.nodes)
+
+    def derivatives(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
+        slope, curvature, information = self.answers.derivatives(theta)
+        pull, nudge = self.answers.skew(theta) / (2 * information), 1e-6 / self.steepest
+        return slope + pull, curvature - (self._pull(theta + nudge) - pull) / nudge, information
+
+    def log_likelihood(self, theta: Floats) -> Floats:
+        # The weight's log is the pull's integral: Simpson's rule, cell by cell, up to θ.
+        height, left = self.answers.log_likelihood(theta), np.full_like(theta, self.nodes[0])
+        at_left = self._pull(left)
+        for node in self.nodes[1 : np.searchsorted(self.nodes, theta.max()) + 1]:
+            right = np.minimum(node, theta)
+            at_right = self._pull(right)
+            height += (right - left) * (at_left + 4 * self._pull((left + right) / 2) + at_right) / 6
+            left, at_left = right, at_right
+        return height
+
+    def _pull(self, theta: Floats) -> Floats:
+        return self.answers.skew(theta) / (2 * self.answers.derivatives(theta)[2])
