@@ -25,6 +25,7 @@ from catlab.design.exposure import Progressive, Randomesque, SympsonHetter
 from catlab.design.optimum import AtCut, AtSuccess, DifficultyOnly, OwnPeak, ReferenceItem, Weighted
 from catlab.design.owen import Owen, OwenSelection
 from catlab.design.selection import LikelihoodWeighted, MaxInformation, RandomSelection
+from catlab.design.shadow import ShadowTest
 from catlab.design.stopping import Stop
 from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
 from catlab.design.warm import WL
@@ -90,6 +91,7 @@ __all__ = [
     "Results",
     "Rule",
     "Run",
+    "ShadowTest",
     "Stop",
     "Stratified",
     "Study",
