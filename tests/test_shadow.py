@@ -303,11 +303,14 @@ def science_pool(folder):
         pd.read_csv(folder / "testdesign_itemattrib_science_1000.csv"), on="ID"
     )
     partial = items["MODEL"] == "GPC"
+    steps = items[["PAR2", "PAR3", "PAR4"]].to_numpy()
     return items.set_index("ID"), cl.ItemPool(
-        b=items["PAR2"],
+        b=items["PAR2"].mask(partial),
         a=items["PAR1"],
         c=items["PAR3"].mask(partial, 0),
         D=1,
+        models=["GPCM" if mark else None for mark in partial],
+        thresholds=[tuple(x[~np.isnan(x) & mark]) for x, mark in zip(steps, partial, strict=True)],
         ids=items["ID"],
         attributes=items[["LEVEL", "STANDARD", "OBJECTIVE", "DOK", "TYPE"]],
     )
@@ -318,6 +321,7 @@ def test_the_real_science_blueprint_holds_for_every_examinee():
         pytest.skip("Set CATLAB_REAL_BANKS to the folder of real item banks.")
     folder = Path(os.environ["CATLAB_REAL_BANKS"])
     items, pool = science_pool(folder)
+    assert (pool.to_frame()["model"] == "GPCM").sum() == 82
     table = pd.read_csv(folder / "testdesign_constraints_science_1000.csv").head(31)
     objectives = "1A,1B 1C 1I 1G,1D 1F,1E 1J 1K,1H,2A,2B 2C 2D,4A 4D,4B 4E,4C 4F,3A 3D,3B 3E,3C 3F"
     deep = [depth for depth in items["DOK"].unique() if depth >= 3]
