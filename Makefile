@@ -21,6 +21,8 @@ notebooks: $(VENV)/installed
 
 benchmark: $(VENV)/installed-benchmark
 	$(BIN)/python benchmarks/engine.py $(ARGS)
+	$(BIN)/python benchmarks/methods.py
+	$(BIN)/python benchmarks/shadow.py
 	$(BIN)/python benchmarks/studies.py
 
 # Needs uv. Its lock file names package hosts, so only the exported pins are kept.

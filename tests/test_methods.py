@@ -165,6 +165,17 @@ def test_sympson_hetter_refusals():
         )
 
 
+def test_sympson_hetter_with_shadow_tests():
+    pool = bank(24, content=["x", "y"])
+    rows = [{"attribute": "content", "value": "x", "least": 2, "most": 2}]
+    design = fixed(4, content=cl.ShadowTest(rows), exposure=cl.SympsonHetter(0.4))
+    run = cl.simulate(pool, design, cl.Normal().sample(8000, 2), seed=2)
+    assert run.items["exposure"].max() == approx(0.4, abs=0.02)
+    assert ((pool.content[run.steps["item"]] == "x").reshape(-1, 4).sum(axis=1) == 2).all()
+    with pytest.raises(ValueError, match="cut across each other"):
+        cl.simulate(pool, design.replace(content=cl.ShadowTest(rows, [{0, 1}])), THETA)
+
+
 def test_progressive_starts_blind_and_ends_sharp():
     pool = bank(50, "1PL")
     steps = cl.simulate(pool, fixed(10, exposure=cl.Progressive()), np.zeros(5000), seed=1).steps
@@ -249,7 +260,13 @@ def test_difficulty_only_agrees_with_irt():
             ]
         ),
         estimate=st.sampled_from([cl.EAP(), cl.MAP(), cl.ML(), cl.WL(), cl.ML(cl.WL()), cl.Owen()]),
-        content=st.sampled_from([None, cl.KingsburyZara()]),
+        content=st.sampled_from(
+            [
+                None,
+                cl.KingsburyZara(),
+                cl.ShadowTest([{"attribute": "content", "value": "x", "least": 2, "most": 2}]),
+            ]
+        ),
         exposure=st.sampled_from([None, cl.Randomesque(3), cl.Progressive()]),
         stop=st.sampled_from(
             [
@@ -267,7 +284,11 @@ def test_every_part_combines_or_is_refused_with_the_reason(seed, mixed, design):
         cl.OwenSelection(),
         cl.Owen(),
     }:
-        with pytest.raises(ValueError, match="only for right-or-wrong items"):
+        with pytest.raises(ValueError, match=r"only for right-or-wrong items|need a fixed length"):
+            cl.simulate(pool, design, THETA[:40], seed=seed)
+        return
+    if isinstance(design.content, cl.ShadowTest) and design.stop.shortest < 6:
+        with pytest.raises(ValueError, match="need a fixed length"):
             cl.simulate(pool, design, THETA[:40], seed=seed)
         return
     steps, again = (cl.simulate(pool, design, THETA[:40], seed=seed).steps for _ in range(2))
@@ -275,5 +296,7 @@ def test_every_part_combines_or_is_refused_with_the_reason(seed, mixed, design):
     assert not steps.duplicated(["examinee", "item"]).any()
     assert steps["ipui"].between(0, 1).all()
     assert np.isfinite(steps[["estimate", "se"]]).all(axis=None)
-    if design.content:
+    if isinstance(design.content, cl.ShadowTest):
+        assert ((pool.content[steps["item"]] == "x").reshape(-1, 6).sum(axis=1) == 2).all()
+    elif design.content:
         assert ((pool.content[steps["item"]] == "x") == (steps["position"] % 2 == 1)).all()

@@ -8,7 +8,7 @@ import time
 import pandas as pd
 import pytest
 from distributed import LocalCluster
-from helpers import ROOT, bank, fixed
+from helpers import ROOT, bank, fixed, mixed_bank
 from pytest import approx
 
 import catlab as cl
@@ -69,7 +69,22 @@ def test_replications_redraw_what_they_are_told_to(redraw):
 
 
 @pytest.mark.parametrize(
-    "study", [*cl.study_names(), SMALL, SMALL.set({"pool": bank(9, "4PL")})], ids=str
+    "study",
+    [
+        *cl.study_names(),
+        SMALL,
+        SMALL.set({"pool": bank(9, "4PL")}),
+        SMALL.set(
+            {
+                "pool": mixed_bank(9),
+                "design.content": cl.ShadowTest(
+                    [{"where": {"model": "GRM"}, "least": 1}], [{1, 2}]
+                ),
+                "design.optimum": cl.Weighted([1, 2], cl.AtCut(0)),
+            }
+        ),
+    ],
+    ids=str,
 )
 def test_a_saved_study_loads_equal(study, tmp_path):
     study = cl.load_study(study) if isinstance(study, str) else study

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from catlab.pool import ItemPool
 
 class Content:
     """A rule for what a test must contain. This one, the base of the others, allows anything."""
+
+    #: Roughly what a step costs, against the usual. It sizes blocks, and decides on workers.
+    effort: ClassVar[int] = 1
 
     def offers(self, pool: ItemPool) -> Iterator[Offer]:
         """The items on offer at each position of a test, without end."""

@@ -122,6 +122,7 @@ class TargetSuccess(Selection):
     """The item with the largest I(θ̂ − ln(p / (1 − p)) / (D a)): aim for a success rate `p`.
 
     With guessing or slipping, the shift is the one that puts the item's peak where P(θ̂) = p.
+    Error in θ̂ brings the real rate a little nearer to a half.
     """
 
     p: float

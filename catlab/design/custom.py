@@ -47,7 +47,7 @@ class Choice:
 class Rule(Selection):
     """Selection by `function(choice)`, which returns merits; the best open item is given.
 
-    It works as a decorator. A merit of −inf rules an item out.
+    It works as a decorator. A merit of −inf rules an item out, unless a blueprint needs it.
     """
 
     function: Callable[[Choice], ArrayLike]

@@ -33,6 +33,7 @@ class ShadowTest(Content):
 
     blueprint: Any
     enemies: Any = ()
+    effort = 100
 
     def __post_init__(self) -> None:
         validate.settle(
@@ -51,7 +52,8 @@ class ShadowTest(Content):
         super().check(pool, stop, cap)
         blueprint.require_supplies(self.blueprint, limits, cap)
         nothing = np.zeros((1, len(pool)), dtype=bool)
-        if not Assembler(limits).complete(np.zeros(nothing.shape), nothing, ~nothing, {}).any():
+        assembler = Assembler(limits)
+        if not assembler.complete(np.zeros(nothing.shape), nothing, ~nothing, {}).any():
             raise ValueError(
                 "No test from this pool meets the blueprint. Loosen one of these, which cannot "
                 f"all hold, or add items:{blueprint.conflict(self.blueprint, self.enemies, limits)}"
@@ -61,6 +63,12 @@ class ShadowTest(Content):
                 f"An exposure cap of {cap:g} cannot hold, as these leave too few items to share "
                 "the load. Loosen one, raise the cap or add items:"
                 f"{blueprint.conflict(self.blueprint, self.enemies, limits, cap)}"
+            )
+        if cap < 1 and assembler.needs_solver:
+            raise ValueError(
+                "Calibrating an exposure cap takes some 50,000 tests, which would take most of an "
+                "hour with rows or enemy sets that cut across each other. Use cl.Progressive() or "
+                "cl.Randomesque(n) with this blueprint."
             )
 
     def choose(self, batch: Batch, offer: Offer, rule: Selection, stop: Stop, among: int) -> Ints:

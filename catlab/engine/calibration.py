@@ -34,6 +34,8 @@ def availability(
             f"State one: cl.SympsonHetter({control.cap:g}, population=cl.Normal(0, 1))."
         )
     rates, rng = np.ones(items), randomness.generator(seed, "calibration")
+    # Aim a little under the cap, by about the noise that the last rounds leave in an exposure.
+    aim = control.cap - 1.5 * np.sqrt(control.cap * (1 - control.cap) / _ROUNDS[-1][0])
     for size, rounds, good_enough in _ROUNDS:
         # One crowd for all the rounds of a size, so that they settle and do not chase noise.
         own_seed, draws = int(rng.integers(2**62)), rng.random(size).clip(2.0**-53)
@@ -48,9 +50,9 @@ def availability(
             )
         for _ in range(rounds):
             exposure = exposures(trial, crowd, own_seed, rates)
-            if exposure.max() <= control.cap + good_enough:
+            if exposure.max() <= aim + good_enough:
                 break
-            rates = np.minimum(rates * control.cap / np.maximum(exposure, 1e-9), 1)
+            rates = np.minimum(rates * aim / np.maximum(exposure, 1e-9), 1)
     if exposure.max() > control.cap + _WORST_EXCESS:
         raise ValueError(
             f"An exposure cap of {control.cap:g} cannot hold: tests average {exposure.sum():.1f} "

@@ -72,8 +72,9 @@ def simulate(
     job = functools.partial(
         administer, pool, design, source, seed=seed, keep_steps=keep_steps, rates=rates
     )
-    workers = min(validate.count("workers", workers), steps // STEPS_WORTH_A_WORKER + 1)
-    return Run(pool, design, seed, abilities, _share_out(job, blocks(pool, size), workers))
+    effort = getattr(design.content, "effort", 1)
+    workers = min(validate.count("workers", workers), steps * effort // STEPS_WORTH_A_WORKER + 1)
+    return Run(pool, design, seed, abilities, _share_out(job, blocks(pool, size, effort), workers))
 
 
 @dataclass(frozen=True)
@@ -105,10 +106,10 @@ class Replayed:
         return self.matrix[batch.examinee, items]
 
 
-def blocks(pool: ItemPool, examinees: int) -> list[range]:
+def blocks(pool: ItemPool, examinees: int, effort: int = 1) -> list[range]:
     """Runs of examinees small enough to stay in cache. They never depend on the workers."""
     # A huge pool widens every examinee's row, and so do the fine grids of very steep items.
-    bulk = max(1.0, len(pool) / 10_000, pool.model.slope.max() / 20)
+    bulk = max(1.0, len(pool) / 10_000, pool.model.slope.max() / 20, effort / 4)
     size = max(int(_BLOCK / bulk), 16)
     return [range(first, min(first + size, examinees)) for first in range(0, examinees, size)]
 

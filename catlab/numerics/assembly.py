@@ -69,6 +69,7 @@ class Assembler:
                 nested.append(row)
         #: Rows of which any two are disjoint or one holds the other, smallest first.
         self._nested = sorted(nested, key=sizes.__getitem__)
+        self.needs_solver = len(nested) < len(sizes)
 
     def complete(self, merit: Floats, given: Bools, open_: Bools, solved: Solved) -> Bools:
         """The open items that best complete each test; none if it cannot be completed.

@@ -102,7 +102,11 @@ def _steps(condition: Condition) -> int:
     # A step has a fixed cost, about that of a thousand examinees.
     stop = condition.design.stop
     length = min(stop.max_items or 100, 4 * max(stop.shortest, 10))  # a guess, where it varies
-    return (condition.setting.population.size + 1000) * length
+    return (
+        (condition.setting.population.size + 1000)
+        * length
+        * getattr(condition.design.content, "effort", 1)
+    )
 
 
 def _numbered(number: int, condition: Condition) -> tuple[int, Outcome]:

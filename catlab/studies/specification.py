@@ -25,6 +25,7 @@ from catlab.design.exposure import Progressive, Randomesque, SympsonHetter
 from catlab.design.optimum import AtCut, AtSuccess, DifficultyOnly, OwnPeak, ReferenceItem, Weighted
 from catlab.design.owen import Owen, OwenSelection
 from catlab.design.selection import LikelihoodWeighted, MaxInformation, RandomSelection
+from catlab.design.shadow import ShadowTest
 from catlab.design.stopping import Stop
 from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
 from catlab.design.warm import WL
@@ -43,7 +44,7 @@ KINDS: dict[str, Any] = {
         Switch, Mixed, EstimateAtLeast, AfterItems, WL, Progressive, SympsonHetter,
         PosteriorWeighted, KullbackLeibler, PosteriorKullbackLeibler, MinExpectedVariance,
         MatchDifficulty, Stratified, InformationAtCut, TargetSuccess,
-        OwnPeak, ReferenceItem, AtCut, AtSuccess, DifficultyOnly, Weighted,
+        OwnPeak, ReferenceItem, AtCut, AtSuccess, DifficultyOnly, Weighted, ShadowTest,
     )
 }  # fmt: skip
 #: Keys whose `kind` goes without saying.
@@ -109,6 +110,8 @@ def _changes(table: Mapping[str, Any], study: Study, place: str, under: str = ""
 
 def from_plain(value: Any, place: str) -> Any:
     key = place.rpartition(".")[2]
+    if key == "blueprint":  # its rows are plain data, which the rule itself checks
+        return value
     if isinstance(value, list):
         return [from_plain(entry, place) for entry in value]
     if isinstance(value, str) and key in ("select", "estimate", "until_mixed", "exposure", "when"):
