@@ -260,7 +260,7 @@ AnyAnswers = Answers | MixedAnswers
 
 
 def log_chances(model: Model, theta: Floats, items: Ints) -> Floats:
-    """Ability × item × category, for a column of abilities; −inf where there is no such category."""
+    """Ability × item × category, for a column of abilities; −inf for a category it lacks."""
     scores = np.arange(model.categories)
     answers = model.answers((items[:, None] * model.categories + scores)[None, None])
     return np.where(

@@ -307,7 +307,8 @@ def _locations(b: Any, thresholds: list[tuple[float, ...]] | None) -> Any:
     given: list[Any] = [None] * len(thresholds) if b is None else _listed(b)
     if len(given) != len(thresholds):
         raise ValueError(
-            f"thresholds has {len(thresholds)} entries for {len(given)} items. Give each its own, or ()."
+            f"thresholds has {len(thresholds)} entries for {len(given)} items. "
+            "Give each item its own, or ()."
         )
     for index, (own, steps) in enumerate(zip(given, thresholds, strict=True)):
         if steps and not pd.isna(own) and not np.isclose(own, np.mean(steps)):

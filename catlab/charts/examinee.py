@@ -83,8 +83,8 @@ def progress(
     if len(path):
         last = path.iloc[-1]
         story = (
-            f"After {len(path)} items, with a total score of {path['response'].sum()}, the estimate is "
-            f"{last['estimate']:z.2f} with SE {last['se']:.2f}."
+            f"After {len(path)} items, with a total score of {path['response'].sum()}, the "
+            f"estimate is {last['estimate']:z.2f} with SE {last['se']:.2f}."
         )
     truth = "" if np.isnan(theta) else f" Dashed: true θ, {theta:z.1f}."
     return assemble(layers, f"{title}\nShaded: 95% interval.{truth} D = {run.pool.D:g}", story)

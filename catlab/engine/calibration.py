@@ -58,6 +58,7 @@ def availability(
             f"An exposure cap of {control.cap:g} cannot hold: tests average {exposure.sum():.1f} "
             f"items, which needs at least {exposure.sum():.1f} / {control.cap:g} = "
             f"{np.ceil(exposure.sum() / control.cap):.0f} in the pool, and in each area its share. "
-            f"With these {items}, one still reaches {exposure.max():.2f}. Add items or raise the cap."
+            f"With these {items}, one still reaches {exposure.max():.2f}. "
+            "Add items or raise the cap."
         )
     return rates

@@ -45,7 +45,7 @@ def _long(wide: Columns) -> Columns:
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Each table starts with a column per factor, then `replication`, its `seed`, `D`, `optimum`."""
+    """A table starts with a column per factor, then `replication`, `seed`, `D`, `optimum`."""
 
     study: Study
     version: str
