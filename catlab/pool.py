@@ -47,15 +47,13 @@ class ItemPool:
                 "metric, or D=1.7 for the normal metric. It changes every result."
             )
         self.D = validate.number("D", D, positive=True)
-        steps = (
-            None
-            if thresholds is None
-            else [_steps(own) for own in getattr(thresholds, "values", thresholds)]
+        # pandas arguments are matched by label, in the order of b, or else of thresholds.
+        labels = getattr(thresholds if b is None else b, "index", None)
+        a, c, d, content, ids, thresholds, models = (
+            validate.aligned(x, labels) for x in (a, c, d, content, ids, thresholds, models)
         )
+        steps = None if thresholds is None else _all_steps(thresholds)
         self.b = validate.numbers("b", _locations(b, steps))
-        a, c, d, content, ids = (
-            validate.aligned(x, getattr(b, "index", None)) for x in (a, c, d, content, ids)
-        )
         validate.count("The number of items", len(self.b), most=MOST_ITEMS)
         self.ids = self._checked_ids(ids)
         self.a, self.c, self.d = (
@@ -69,7 +67,7 @@ class ItemPool:
         if self.content is not None:
             self._require(~pd.isna(self.content), "its content area is missing")
         self.attributes = {
-            name: self._labels(name, values)
+            name: self._labels(name, validate.aligned(values, labels))
             for name, values in ({} if attributes is None else attributes).items()
         }
         for name in self.attributes.keys() & _OWN_COLUMNS:
@@ -160,6 +158,8 @@ class ItemPool:
         """A copy with some of the constructor's arguments changed."""
         names = ("b", "D", "a", "c", "d", "content", "ids", "attributes", "thresholds", "models")
         validate.names(changes, names, "A pool")
+        if changes.get("thresholds") is not None and self.thresholds and "b" not in changes:
+            changes["b"] = np.where([bool(own) for own in self.thresholds], np.nan, self.b)
         return ItemPool(**{name: getattr(self, name) for name in names} | changes)
 
     def extend(self, other: "ItemPool") -> "ItemPool":
@@ -209,7 +209,8 @@ class ItemPool:
         return pd.Index([str(label) for label in self.ids.tolist()])
 
     def _model_names(self) -> np.ndarray:
-        plain = "1PL" if (self.a == 1).all() else "2PL"
+        stepped = [bool(own) for own in self.thresholds or [()] * len(self)]
+        plain = "1PL" if ((self.a == 1) | stepped).all() else "2PL"
         names = np.select([self.d < 1, self.c > 0], ["4PL", "3PL"], plain)
         return (
             names
@@ -222,6 +223,11 @@ class ItemPool:
         named = self._labels("models", models)
         stepped = np.array([bool(own) for own in self.thresholds or [()] * len(self)])
         known = np.array([name in FAMILIES for name in named])
+        # "1PL" to "4PL" only describe an item, as to_frame() does; its parameters decide.
+        described = np.array(
+            [pd.isna(name) or name in ("", "1PL", "2PL", "3PL", "4PL") for name in named]
+        )
+        self._require(known | described, 'its entry in models must be "GRM", "GPCM" or None')
         self._require(known | ~stepped, 'with thresholds, its entry in models is "GRM" or "GPCM"')
         needless = known & ~stepped & (not _is_single(models) or not stepped.any())
         self._require(~needless, "its model needs thresholds")
@@ -292,6 +298,13 @@ def _listed(values: Any) -> list[Any]:
     return [values] if _is_single(values) else list(values)
 
 
+def _all_steps(thresholds: Any) -> list[tuple[float, ...]]:
+    rows = _listed(thresholds.to_numpy() if isinstance(thresholds, pd.DataFrame) else thresholds)
+    if isinstance(thresholds, dict) or any(_is_single(row) and not pd.isna(row) for row in rows):
+        raise ValueError("thresholds needs a list for each item, such as [[-1, 0, 1], [0, 2]].")
+    return [_steps(row) for row in rows]
+
+
 def _steps(thresholds: Any) -> tuple[float, ...]:
     """One item's thresholds. A table pads its shorter rows with NaN, which is dropped."""
     steps = [] if thresholds is None else _listed(thresholds)
@@ -304,7 +317,7 @@ def _steps(thresholds: Any) -> tuple[float, ...]:
 def _locations(b: Any, thresholds: list[tuple[float, ...]] | None) -> Any:
     if thresholds is None:
         return b
-    given: list[Any] = [None] * len(thresholds) if b is None else _listed(b)
+    given: list[Any] = [b] * len(thresholds) if _is_single(b) else _listed(b)
     if len(given) != len(thresholds):
         raise ValueError(
             f"thresholds has {len(thresholds)} entries for {len(given)} items. "

@@ -52,8 +52,12 @@ def numbers(name: str, values: Any) -> Floats:
 
 
 def aligned(values: Any, labels: Any) -> Any:
-    """A Series in the order of `labels`, if those are its labels; anything else as it is."""
-    if isinstance(values, pd.Series) and isinstance(labels, pd.Index) and labels.is_unique:
+    """pandas rows in the order of `labels`, if those are their labels; anything else as it is."""
+    if (
+        isinstance(values, pd.Series | pd.DataFrame)
+        and isinstance(labels, pd.Index)
+        and labels.is_unique
+    ):
         same = len(values) == len(labels) and labels.isin(values.index).all()
         return values.reindex(labels) if same else values
     return values

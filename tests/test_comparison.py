@@ -138,3 +138,18 @@ def test_both_rules_give_the_error_that_the_stopping_rule_implies():
     results = cl.run_study(cl.load_study("mfi_against_lwi").at(sample=[1000]))
     assert results.mean()["mse"].to_numpy() == approx(0.25**2, abs=0.008)
     assert results.curves("mse").max(axis=None) < 0.1
+
+
+def test_ipui_is_not_compared_across_optima():
+    levels = {"own": {}, "reference": {"design.optimum": cl.ReferenceItem()}}
+    study = cl.Study(
+        pool=POOL,
+        design=fixed(3),
+        population=cl.Population(60),
+        factors={"index": levels},
+        replications=3,
+    )
+    table = cl.run_study(study).differences("index")
+    assert "ipui" not in set(table["measure"])
+    assert (table["winner"] == "").all()
+    assert table.attrs["optimum"] == "own peak or reference a = 2"

@@ -300,3 +300,29 @@ def test_every_part_combines_or_is_refused_with_the_reason(seed, mixed, design):
         assert ((pool.content[steps["item"]] == "x").reshape(-1, 6).sum(axis=1) == 2).all()
     elif design.content:
         assert ((pool.content[steps["item"]] == "x") == (steps["position"] % 2 == 1)).all()
+
+
+@pytest.mark.parametrize(
+    ("message", "parts"),
+    [
+        ("at or beyond c or d", {"select": cl.TargetSuccess(0.05)}),
+        ("strata are too many", {"select": cl.Stratified(9)}),
+        (r"\+inf", {"select": cl.Rule(lambda x: x.a * x.se)}),
+        ("weights for those", {"optimum": cl.Weighted([0, 0, 0, 0, 0, 1])}),
+    ],
+)
+def test_settings_that_would_do_nothing_sensible_are_refused(message, parts):
+    with pytest.raises(ValueError, match=message):
+        cl.simulate(bank(40, c=0.2), fixed(5, **parts), THETA)
+
+
+def test_the_information_stop_ignores_areas_that_are_left_out():
+    pool, stop = bank(60, content=["x", "y"]), cl.Stop(information=0.3, max_items=30)
+    design = cl.Design(content=cl.KingsburyZara({"x": 1, "y": 0}), stop=stop)
+    steps = cl.simulate(pool, design, THETA, seed=1).steps
+    assert steps.query("position > 1")["information"].min() >= 0.3
+
+
+def test_a_rules_random_numbers_are_new_at_each_call():
+    rule = cl.Rule(lambda x: x.random() - x.random())
+    assert cl.simulate(bank(20), fixed(1, select=rule), THETA, seed=1).steps["item"].nunique() == 20

@@ -88,3 +88,15 @@ GRADED = {"thresholds": [(-1, 0, 1, 2)], "models": "GRM", "D": 1}
 def test_mistakes(message, action):
     with pytest.raises(ValueError, match=message):
         action()
+
+
+def test_thresholds_from_a_table():
+    table = pd.DataFrame({"a": [1, 2.0], "first": [-1, 0.0], "second": [1, np.nan]}, ["x", "y"])
+    pool = cl.ItemPool(thresholds=table[["first", "second"]], a=table["a"][::-1], models="GRM", D=1)
+    assert (pool.a.tolist(), pool.thresholds) == ([1, 2], ((-1, 1), (0,)))
+    mixed = cl.ItemPool(b=[3], D=1).extend(pool)
+    assert mixed.to_frame()["model"].tolist() == ["1PL", "GRM", "GRM"]
+    assert mixed.replace(thresholds=[(), (0, 2), (2,)]).b.tolist() == [3, 1, 2]
+    for wrong in ({"thresholds": [-1, 0, 1]}, {"models": "grm"}):
+        with pytest.raises(ValueError, match=r"a list for each item|must be .GRM"):
+            cl.ItemPool(**GRADED | wrong)

@@ -41,7 +41,7 @@ def test_same_items_and_estimates(model, name):
 
 
 @pytest.mark.parametrize("among", [1, 4, 30])
-@pytest.mark.parametrize("size", [60, 3000])
+@pytest.mark.parametrize("size", [60, 6000])
 @pytest.mark.parametrize("model", ["1PL", "4PL"])
 def test_shortlists_pick_what_the_whole_pool_would(model, size, among):
     class WholePool(cl.MaxInformation):

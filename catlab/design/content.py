@@ -27,6 +27,10 @@ class Content:
         everything = np.arange(len(pool))
         return (Offer(None, everything, used) for used in count())
 
+    def usable(self, pool: ItemPool) -> Ints:
+        """The items that can ever be on offer."""
+        return np.arange(len(pool))
+
     def check(self, pool: ItemPool, stop: Stop, cap: float = 1.0) -> None:
         """Refuse a pool that cannot supply the tests, with no exposure above `cap`."""
         require_supply(len(pool), stop.shortest, cap, "the pool")
@@ -110,6 +114,9 @@ class KingsburyZara(Content):
             due = np.argmax((targets - counts / max(counts.sum(), 1)).round(12))
             yield Offer(areas[due], members[due], int(counts[due]))
             counts[due] += 1
+
+    def usable(self, pool: ItemPool) -> Ints:
+        return np.flatnonzero(sum(pool.content == area for area in self.shares(pool)))
 
     def check(self, pool: ItemPool, stop: Stop, cap: float = 1.0) -> None:
         last = {offer.name: offer for offer in islice(self.offers(pool), stop.shortest)}

@@ -54,6 +54,10 @@ class MinExpectedVariance(NormalPrior, Selection):
 
     at_estimate: bool = False
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        validate.kind("at_estimate", self.at_estimate, bool, "True or False")
+
     def merit(self, batch: Batch, offer: Offer) -> Floats:
         model = batch.pool.model
 
@@ -93,8 +97,14 @@ class Stratified(Selection):
         validate.settle(self, strata=validate.count("strata", self.strata))
 
     def merit(self, batch: Batch, offer: Offer) -> Floats:
+        longest = batch.longest_for(self)
+        if self.strata > min(longest, len(offer.items)):
+            raise ValueError(
+                f"{self.strata} strata are too many for a test of {longest} items, chosen among "
+                f"{len(offer.items)}. Use fewer."
+            )
         stratum = batch.cached((self, offer.name), lambda: self._deal(batch, offer.items))
-        stage = batch.given * self.strata // batch.longest_for(self)
+        stage = batch.given * self.strata // longest
         gap = -MatchDifficulty().merit(batch, offer)
         return -np.abs(stratum - stage) - gap / (1 + gap)
 
@@ -136,7 +146,12 @@ class TargetSuccess(Selection):
 
 
 def information_for_success(model: Logistic, theta: Floats, items: Ints, p: float) -> Floats:
-    """It is 0 for an item whose chance can never be `p`."""
+    """It is 0 for an item whose chance can never be `p`; a pool mostly of those is refused."""
+    if (out_of_reach := np.mean((p <= model.c) | (p >= model.d))) > 0.5:
+        raise ValueError(
+            f"A success rate of {p:g} is at or beyond c or d for {out_of_reach:.0%} of the items. "
+            "Choose one between them."
+        )
     above, below = p - model.c[items], model.d[items] - p
     possible = (above > 0) & (below > 0)
     logit = np.log(np.where(possible, above, 1) / np.where(possible, below, 1))

@@ -24,7 +24,7 @@ class Choice:
         self._batch, self._items, pool = batch, offer.items, batch.pool
         self.estimate, self.se = batch.estimate[:, None].copy(), batch.se[:, None].copy()
         self.a, self.b, self.c = pool.a[offer.items], pool.b[offer.items], pool.c[offer.items]
-        self.position, self.D = batch.given + 1, pool.D
+        self.position, self.D, self._draws = batch.given + 1, pool.D, 0
 
     def information(self, theta: ArrayLike) -> Floats:
         return self._batch.pool.model.information(np.asarray(theta, dtype=float), self._items)
@@ -39,8 +39,9 @@ class Choice:
         return frame[name].to_numpy()[self._items]
 
     def random(self) -> Floats:
-        """A number from 0 to 1 for each examinee and item, fixed by the run's seed."""
-        return self._batch.uniform_by_item(self._items)
+        """New numbers from 0 to 1, examinee × item, fixed by the run's seed."""
+        self._draws += 1
+        return self._batch.uniform_by_item(self._items, f"own rule {self._draws}")
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ class Rule(Selection):
                 f"{self!r} returned shape {merits.shape}. It must return a merit for each item: "
                 f"examinee × item, here {shape}, or one row for everyone."
             )
-        if np.isnan(merits).any():
+        if not (merits < np.inf).all():
             raise ValueError(
-                f"{self!r} returned NaN at position {batch.given + 1}. Note that se is infinite "
-                "before the first answer."
+                f"{self!r} returned NaN or +inf at position {batch.given + 1}. Note that se is "
+                "infinite before the first answer."
             )
         return np.broadcast_to(merits, shape)
 

@@ -47,6 +47,11 @@ class Design:
             validate.kind("content", self.content, Content, "cl.KingsburyZara({...})")
         if self.exposure is not None:
             validate.kind("exposure", self.exposure, Exposure, "cl.Randomesque(5)")
+        if not self.optimum.weight(np.arange(1, min(self.stop.shortest, 10**6) + 1)).any():
+            raise ValueError(
+                f"A test may end after {self.stop.shortest} items, and IPUI's weights for those "
+                "are all 0. Raise min_items, or weight an earlier item."
+            )
         low, high = getattr(self.estimate, "bounds", None) or (-np.inf, np.inf)
         if self.stop.cut is not None and not low < self.stop.cut < high:
             raise ValueError(

@@ -131,4 +131,6 @@ class Weighted(Optimum):
         return own * self.of.weight(position)
 
     def __str__(self) -> str:
-        return f"{self.of}, weighted"
+        shown = [f"{weight:g}" for weight in (self.weights or ())[:4]]
+        more = "…" * (len(self.weights or ()) > 4)
+        return f"{self.of}, weighted {', '.join(shown) + more or 'by position'}"

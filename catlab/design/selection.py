@@ -55,7 +55,9 @@ class MaxInformation(Selection):
     def choose(self, batch: Batch, offer: Offer, among: int = 1) -> Ints:
         chosen = np.empty(len(batch), dtype=np.intp)
         unsure: Ints = np.arange(len(batch))
-        widths = (among + 2, 2 * among + 14, 2 * among + 100)
+        widths = [among + 2, 2 * among + 14, 2 * among + 100]
+        if len(offer.items) > 5000:  # hundreds of items can peak within one band
+            widths.append(2 * among + len(offer.items) // 40)
         depth = grids.horizon(offer.used) + widths[-1]
         lists = batch.cached(
             (self, offer.name, depth), lambda: Shortlists(batch.pool.model, offer.items, depth)

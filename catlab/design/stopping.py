@@ -37,7 +37,7 @@ class Stop:
     - `cut` with `indifference` δ, in place of the interval: Wald's sequential probability ratio
       test. |ln L(cut + δ) − ln L(cut − δ)| ≥ ln((1 − α) / α), with α = (1 − confidence) / 2, and
       the estimate is on the same side;
-    - `information`: no open item in the pool has this much at the estimate.
+    - `information`: no open item, in any area that the test uses, has this much at the estimate.
 
     Only the rules that are given apply.
     """
@@ -84,14 +84,19 @@ class Stop:
             return self.max_items
         return max(self.min_items, 1)
 
-    def reasons(self, batch: Batch) -> Ints:
-        """A `Reason` for each examinee. Precision reached on the last item counts as reached."""
+    def reasons(self, batch: Batch, usable: Ints) -> Ints:
+        """A `Reason` for each examinee. Precision reached on the last item counts as reached.
+
+        `usable` is the items that the content rule can ever offer.
+        """
         out_of_items = batch.given == self.max_items
         reasons = np.full(len(batch), Reason.max_items if out_of_items else 0, dtype=np.int8)
         if batch.given < self.min_items:
             return reasons
         if self.information is not None and not out_of_items:
-            everything = Offer(None, np.arange(len(batch.pool)), batch.given)
+            everything = Offer(
+                None if len(usable) == len(batch.pool) else self, usable, batch.given
+            )
             best = MaxInformation().choose(batch, everything)
             left = batch.pool.model.information(batch.estimate, best)
             reasons[(best != NO_ITEM) & (left < self.information)] = Reason.information

@@ -26,13 +26,19 @@ def merits(
     rule: Selection,
     estimate: float,
     *,
+    se: float | None = None,
     max_items: int | None = None,
 ) -> pd.Series:
-    """How highly a rule rates each item not yet given, after these answers and at this estimate."""
+    """How highly a rule rates each item not yet given, after these answers and at this estimate.
+
+    `se` is for rules that use it; by default it is 1 / √I of the answered items at the estimate.
+    """
     validate.kind("rule", rule, Selection, "cl.LikelihoodWeighted()")
     batch = _one_examinee(pool, responses)
-    batch.update(validate.number("estimate", estimate), np.inf)
-    batch.longest = max_items
+    known = pool.information(validate.number("estimate", estimate))[batch.blocked[0]].sum()
+    usual = known**-0.5 if known else np.inf
+    batch.update(estimate, usual if se is None else validate.number("se", se, positive=True))
+    batch.longest = None if max_items is None else validate.count("max_items", max_items)
     values = rule.merit(batch, Offer(None, np.arange(len(pool)), batch.given))[0]
     return pd.Series(values, pool.ids.rename("item"), name="merit")[~batch.blocked[0]]
 

@@ -46,6 +46,7 @@ class Comparison:
         """Each design's own measures, a row each."""
         table = pd.DataFrame({name: run.summary()["value"] for name, run in self.runs.items()}).T
         wanted = [*self.overall["measure"].unique(), "at_bound", "exposure_max", "overlap"]
+        table.attrs = self.overall.attrs
         return table[wanted].rename_axis(columns=None)
 
     def findings(self) -> list[str]:
@@ -116,6 +117,7 @@ def compare(
     if isinstance(population, Population):
         theta, groups = population.draw(seed), population.groups if groups is None else groups
     theta = pd.Series(validate.numbers("The population's abilities", theta))
+    validate.count("For intervals, the number of examinees", len(theta), least=FEWEST_EXAMINEES)
     group = outcomes.ability_groups(theta, _USUAL_EDGES if groups is None else groups)
 
     runs = {}

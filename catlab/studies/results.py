@@ -9,7 +9,7 @@ import pandas as pd
 
 from catlab import validate
 from catlab.studies.paired import BETTER, judge
-from catlab.studies.study import Condition, Study, describe
+from catlab.studies.study import Condition, Study, describe, value_at
 from catlab.version import __version__
 
 #: One condition's results as plain data: what a worker returns, and what is saved.
@@ -99,7 +99,7 @@ class Results:
         levels = rows[list(self.study.factors)].astype(str).itertuples(index=False)
         names = [", ".join(level) for level in levels] or [self.study.name] * len(rows)
         values = rows.groupby([place, pd.Series(names, rows.index)], sort=False)["value"]
-        return values.agg(statistic).unstack(sort=False)
+        return self._labelled(values.agg(statistic).unstack(sort=False))
 
     def profile(self, **levels: Any) -> pd.DataFrame:
         """One condition's measures by ability or group, averaged over the replications."""
@@ -133,6 +133,11 @@ class Results:
             raise ValueError(
                 "Another factor has the name of one of this table's columns. Rename it."
             )
+        for name, path in (("ipui", "design.optimum"), ("accuracy", "design.stop.cut")):
+            if name in known and self._varies_with(factor, path):
+                if name in measures:
+                    raise ValueError(f"{name} cannot be compared: {factor!r} changes {path}.")
+                known.remove(name)
         rows = rows[rows["measure"].isin(measures or known)]
         first = rows[rows[factor] == against].set_index([*keys, "replication"])["value"]
         gaps = rows[rows[factor] != against].join(first.rename("_first"), on=[*keys, "replication"])
@@ -141,7 +146,20 @@ class Results:
         )
         groups = gaps.groupby(["design", "against", *keys], sort=False)["value"]
         table = groups.agg(pairs="count", difference="mean", error="sem").reset_index()
-        return judge(table, confidence, least=3)
+        return self._labelled(judge(table, confidence, least=3))
+
+    def _varies_with(self, factor: str, path: str) -> bool:
+        seen: dict[tuple[Any, ...], Any] = {}
+        for one in self.study.set({"replications": 1}).conditions():
+            others = tuple(level for name, level in one.levels.items() if name != factor)
+            if seen.setdefault(others, value := value_at(one.setting, path)) != value:
+                return True
+        return False
+
+    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        scaling = self.measures["D"].unique().tolist()
+        table.attrs = {"D": scaling[0] if len(scaling) == 1 else scaling, "optimum": self.optimum}
+        return table
 
     def _ability_rows(self) -> tuple[pd.DataFrame, str]:
         if self.by_ability.empty:
@@ -155,7 +173,9 @@ class Results:
         factors = list(self.study.factors) or ["study"]
         groups = rows.assign(**{} if self.study.factors else {"study": self.study.name})
         table = groups.groupby([*factors, "measure"], sort=False)["value"].agg(statistic)
-        return table.unstack(sort=False)[list(wanted) or known].rename_axis(columns=None)
+        return self._labelled(
+            table.unstack(sort=False)[list(wanted) or known].rename_axis(columns=None)
+        )
 
     def _headline(self) -> pd.DataFrame:
         return self.mean("ipui", "se", "bias", "mse", "length").round(3)
