@@ -32,13 +32,7 @@ class Normal(Distribution):
     bounds: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
-        validate.settle(
-            self,
-            mean=validate.number("mean", self.mean),
-            sd=validate.number("sd", self.sd, positive=True),
-        )
-        if self.bounds is not None:
-            validate.settle(self, bounds=validate.interval("bounds", self.bounds, finite=False))
+        validate.settle_normal(self)
 
     def quantile(self, share: Floats) -> Floats:
         if self.bounds is None:

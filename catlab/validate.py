@@ -104,6 +104,17 @@ def suggestion(word: object, known: Iterable[object]) -> str:
     return f"Choose from: {', '.join(shown)}{', ...' * (len(choices) > 12)}." if choices else ""
 
 
+def settle_normal(part: Any, whose: str = "") -> None:
+    """Check and store the `mean` and `sd` of a normal curve, and its `bounds` if it has any."""
+    settle(
+        part,
+        mean=number(f"{whose}mean", part.mean),
+        sd=number(f"{whose}sd", part.sd, positive=True),
+    )
+    if getattr(part, "bounds", None) is not None:
+        settle(part, bounds=interval("bounds", part.bounds, finite=False))
+
+
 def settle(part: object, **fields: Any) -> None:
     """Store checked values on a frozen dataclass."""
     for name, value in fields.items():

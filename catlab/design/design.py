@@ -62,6 +62,11 @@ class Design:
             starts = validate.numbers("start", self.start).tolist()
             validate.settle(self, start=tuple(starts) if np.ndim(self.start) else starts[0])
 
+    @property
+    def content_rule(self) -> Content:
+        """`content`, or the rule that allows anything."""
+        return self.content or Content()
+
     def replace(self, **changes: Any) -> "Design":
         """A copy with some parts changed."""
         validate.names(changes, vars(self), "A design")
@@ -69,7 +74,7 @@ class Design:
 
     def check(self, pool: ItemPool, examinees: int) -> None:
         """Refuse, before any work is done, what this pool or these examinees rule out."""
-        (self.content or Content()).check(pool, self.stop, getattr(self.exposure, "cap", 1.0))
+        self.content_rule.check(pool, self.stop, getattr(self.exposure, "cap", 1.0))
         self.optimum.ratio(pool, np.arange(1), np.zeros(1), np.zeros(1))  # is it defined here?
         if isinstance(self.start, tuple) and len(self.start) != examinees:
             raise ValueError(
@@ -86,11 +91,11 @@ class Design:
 
     def offers(self, pool: ItemPool) -> Iterator[Offer]:
         """The items on offer at each position of a test, without end."""
-        return (self.content or Content()).offers(pool)
+        return self.content_rule.offers(pool)
 
     def choose(self, batch: Batch, offer: Offer) -> Ints:
         rule, among = (self.exposure or Exposure()).applied_to(self.select)
-        return (self.content or Content()).choose(batch, offer, rule, self.stop, among)
+        return self.content_rule.choose(batch, offer, rule, self.stop, among)
 
     def describe(self) -> dict[str, str]:
         """Each part as text."""

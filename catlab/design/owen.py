@@ -23,11 +23,7 @@ class _NormalPrior:
     sd: float = 1.0
 
     def __post_init__(self) -> None:
-        validate.settle(
-            self,
-            mean=validate.number("The prior's mean", self.mean),
-            sd=validate.number("The prior's sd", self.sd, positive=True),
-        )
+        validate.settle_normal(self, "The prior's ")
 
     def _belief(self, batch: Batch) -> Floats:
         """The posterior's mean and variance: 2 × examinee."""

@@ -91,13 +91,7 @@ class NormalPrior:
     bounds: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
-        validate.settle(
-            self,
-            mean=validate.number("The prior's mean", self.mean),
-            sd=validate.number("The prior's sd", self.sd, positive=True),
-        )
-        if self.bounds is not None:
-            validate.settle(self, bounds=validate.interval("bounds", self.bounds, finite=False))
+        validate.settle_normal(self, "The prior's ")
 
     @property
     def posterior(self) -> Posterior:

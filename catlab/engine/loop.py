@@ -7,7 +7,6 @@ import numpy as np
 
 from catlab.arrays import Bools, Floats, Ints
 from catlab.batch import Batch
-from catlab.design.content import Content
 from catlab.design.design import Design
 from catlab.design.stopping import Reason
 from catlab.numerics.ranking import NO_ITEM
@@ -45,7 +44,7 @@ class Sitting:
             unlucky = self.batch.uniform_by_item(scarce, "withheld") > availability[scarce]
             self._withheld()[:, scarce] = unlucky & ~self.batch.blocked[:, scarce]
             self.batch.blocked[:] |= self._withheld()
-        self._usable = (design.content or Content()).usable(pool)
+        self._usable = design.content_rule.usable(pool)
         self._offers = design.offers(pool)
         self._steps: list[Step] = []
         self._reasons = np.zeros(len(examinees), dtype=np.int8)

@@ -72,7 +72,7 @@ def simulate(
     job = functools.partial(
         administer, pool, design, source, seed=seed, keep_steps=keep_steps, rates=rates
     )
-    effort = getattr(design.content, "effort", 1)
+    effort = design.content_rule.effort
     workers = min(validate.count("workers", workers), steps * effort // STEPS_WORTH_A_WORKER + 1)
     return Run(pool, design, seed, abilities, _share_out(job, blocks(pool, size, effort), workers))
 

@@ -103,9 +103,7 @@ def _steps(condition: Condition) -> int:
     stop = condition.design.stop
     length = min(stop.max_items or 100, 4 * max(stop.shortest, 10))  # a guess, where it varies
     return (
-        (condition.setting.population.size + 1000)
-        * length
-        * getattr(condition.design.content, "effort", 1)
+        (condition.setting.population.size + 1000) * length * condition.design.content_rule.effort
     )
 
 
