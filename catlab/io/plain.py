@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from catlab._support import validate
 from catlab._support.settings import KINDS, is_own
@@ -15,7 +16,7 @@ _USUAL_KINDS = {
     "parts": "RandomPool", "exposure": "Randomesque",
 }  # fmt: skip
 #: Keys whose tables hold the user's own names.
-_NAMED = {"targets", "attributes"}
+_NAMED = {"targets", "attributes", "standard_errors"}
 
 
 def to_plain(value: Any) -> Any:
@@ -30,8 +31,8 @@ def to_plain(value: Any) -> Any:
             if (getattr(value, name) is not None or parameter.default is not None)
             and not validate.unstated(getattr(value, name))
         }
-    if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
-        return {name: to_plain(entry) for name, entry in value.items()}
+    if isinstance(value, Mapping | pd.DataFrame) and all(isinstance(name, str) for name in value):
+        return {str(name): to_plain(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple) or np.ndim(value) == 1:
         return [to_plain(entry) for entry in value]
     if isinstance(value, str | int | float | np.generic):

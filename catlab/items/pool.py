@@ -11,11 +11,22 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from catlab._support import pages, randomness, validate
-from catlab._support.arrays import Bools, Floats, Ints
+from catlab._support.arrays import Floats, Ints
 from catlab._support.settings import KINDS
+from catlab.items.arguments import (
+    all_steps,
+    is_single,
+    item_ids,
+    item_labels,
+    item_marks,
+    listed,
+    locations,
+    per_item,
+)
 from catlab.items.logistic import Logistic
 from catlab.items.mixed import MixedModel, Model, log_chances
 from catlab.items.polytomous import FAMILIES
+from catlab.items.standard_errors import checked_errors, is_error_name
 
 MOST_ITEMS = 100_000
 OWN_COLUMNS = ("item", "model", "a", "b", "c", "d", "content", "thresholds")
@@ -62,6 +73,10 @@ class ItemPool:
     reverse_keyed : bool or list of bool
         Marks items where a low answer means a high ability. Their parameters describe the reversed
         answer, m − answer. Give catlab the answers as recorded: it reverses them.
+    standard_errors : dict or pandas.DataFrame, optional
+        How well the parameters are known: any of the columns `se_a`, `se_b`, `se_c` and `se_d`, and
+        `se_b1`, `se_b2`, ... for thresholds. Each has one value for each item, or one for all. NaN
+        means unknown or not estimated. `se_a` is that of a, not of D a.
 
     Examples
     --------
@@ -86,6 +101,7 @@ class ItemPool:
         thresholds: Iterable[Any] | None = None,
         models: Any = None,
         reverse_keyed: ArrayLike = False,
+        standard_errors: Any = None,
     ) -> None:
         if D is None:
             raise ValueError(
@@ -98,29 +114,35 @@ class ItemPool:
         a, c, d, content, ids, thresholds, models = (
             validate.aligned(x, labels) for x in (a, c, d, content, ids, thresholds, models)
         )
-        steps = None if thresholds is None else _all_steps(thresholds)
-        self.b = validate.numbers("b", _locations(b, steps))
-        validate.count("The number of items", len(self.b), most=MOST_ITEMS)
-        self.ids = self._checked_ids(ids)
+        steps = None if thresholds is None else all_steps(thresholds)
+        self.b = validate.numbers("b", locations(b, steps))
+        size = validate.count("The number of items", len(self.b), most=MOST_ITEMS)
+        self.ids = item_ids(ids, size)
         self.a, self.c, self.d = (
-            self._per_item(name, validate.numbers(name, values), np.ndim(values) == 0)
+            per_item(name, validate.numbers(name, values), size, np.ndim(values) == 0)
             for name, values in (("a", a), ("c", c), ("d", d))
         )
         self._require(self.a > 0, "a must be above 0")
         self._require(self.a < 1e100 / self.D, "D · a must be below 1e100")
         self._require((self.c >= 0) & (self.c < self.d) & (self.d <= 1), "0 ≤ c < d ≤ 1 must hold")
-        self.content = None if content is None else self._labels("content", content)
+        self.content = None if content is None else item_labels("content", content, size)
         if self.content is not None:
             self._require(~pd.isna(self.content), "its content area is missing")
         self.attributes = {
-            name: self._labels(name, validate.aligned(values, labels))
+            name: item_labels(name, validate.aligned(values, labels), size)
             for name, values in ({} if attributes is None else attributes).items()
         }
-        self.reverse_keyed = self._checked_keys(validate.aligned(reverse_keyed, labels))
+        self.reverse_keyed = item_marks(
+            REVERSE_KEYED, validate.aligned(reverse_keyed, labels), size
+        )
+        counts = np.array([len(own) for own in steps]) if steps else np.zeros(size, dtype=int)
+        self._errors = checked_errors(standard_errors, self.ids, labels, counts)
         own = (*OWN_COLUMNS, *[REVERSE_KEYED] * bool(self.reverse_keyed.any()))
-        for name in self.attributes.keys() & own:
-            raise ValueError(f"The attribute name {name!r} is one of a pool's own. Rename it.")
-        for array in (self.a, self.b, self.c, self.d, self.content, *self.attributes.values()):
+        for name in self.attributes:
+            if name in own or (self._errors and is_error_name(name)):
+                raise ValueError(f"The attribute name {name!r} is one of a pool's own. Rename it.")
+        arrays = (self.a, self.b, self.c, self.d, self.content, self.reverse_keyed)
+        for array in (*arrays, *self.attributes.values()):
             if array is not None:
                 array.flags.writeable = False
         self.thresholds = tuple(steps) if steps and any(steps) else None
@@ -138,6 +160,9 @@ class ItemPool:
             raise AttributeError(f"A pool never changes. Use pool.replace({name}=...) for a copy.")
         super().__setattr__(name, value)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"_errors": {}} | state)  # an earlier release's pickle has none
+
     def __len__(self) -> int:
         return len(self.b)
 
@@ -146,7 +171,18 @@ class ItemPool:
             return NotImplemented
         # As in files, where 7, 7.0 and "7" are one label.
         ours, theirs = (pool.to_frame().map(label_text) for pool in (self, other))
-        return self.D == other.D and ours.equals(theirs)
+        same_roles = self._errors.keys() == other._errors.keys()  # se_b may be an attribute
+        return self.D == other.D and same_roles and ours.equals(theirs)
+
+    @property
+    def standard_errors(self) -> pd.DataFrame | None:
+        """The parameters' standard errors, by item id, or None if the pool has none.
+
+        The table is a copy, and has only the columns that hold some value.
+        """
+        if not self._errors:
+            return None
+        return pd.DataFrame(self._errors, index=self.ids.rename("item"), copy=True)
 
     @property
     def areas(self) -> np.ndarray:
@@ -214,7 +250,7 @@ class ItemPool:
 
     def positions(self, ids: Iterable[Any]) -> Ints:
         """Where the items with these `ids` stand in the pool. 7 and "7" are the same id."""
-        wanted = _listed(ids)
+        wanted = listed(ids)
         if self.ids.dtype.kind == "i":  # pandas turns whole numbers into floats at any gap
             wanted = [int(x) if isinstance(x, float) and x % 1 == 0 else x for x in wanted]
         found = self._id_texts.get_indexer(pd.Index([str(label) for label in wanted]))
@@ -225,23 +261,31 @@ class ItemPool:
 
     def subset(self, items: Iterable[Any]) -> ItemPool:
         """A pool of some `items`: their ids, or True or False for each. They keep their ids."""
-        wanted = _listed(items)
+        wanted = listed(items)
         if wanted and all(isinstance(mark, bool | np.bool_) for mark in wanted):
             mask = validate.aligned(items, self.ids) if isinstance(items, pd.Series) else wanted
-            keep: Ints = np.flatnonzero(self._per_item("The mask", np.array(mask), False))
+            keep: Ints = np.flatnonzero(per_item("The mask", np.array(mask), len(self), False))
         else:
             keep = self.positions(wanted)
-        return self._from_frame(self._frame().iloc[keep], self.reverse_keyed[keep])
+        return self._from_frame(self._frame().iloc[keep], [self], keep)
 
     def replace(self, **changes: Any) -> ItemPool:
-        """A copy with some `changes`. They have the names of the constructor's parameters."""
+        """A copy with some `changes`. They have the names of the constructor's parameters.
+
+        Standard errors belong to the estimates. A copy with other parameters has none, unless you
+        give `standard_errors` too.
+        """
         names = ("b", *(ItemPool.__init__.__kwdefaults__ or ()))
         validate.names(changes, names, "A pool")
         if changes.get("thresholds") is not None and self.thresholds and "b" not in changes:
             changes["b"] = np.where([bool(own) for own in self.thresholds], np.nan, self.b)
         if not self.reverse_keyed.any():  # so that the copy may have another length
             changes.setdefault(REVERSE_KEYED, False)
-        return ItemPool(**{name: getattr(self, name) for name in names} | changes)
+        kept = {name: getattr(self, name) for name in names if name != "standard_errors"}
+        copy = ItemPool(**kept | changes)
+        if self._errors and "standard_errors" not in changes and self._same_parameters(copy):
+            return ItemPool(**kept | changes, standard_errors=self._errors)
+        return copy
 
     def extend(self, other: ItemPool) -> ItemPool:
         """This pool followed by an `other`. Its ids 0, 1, ... become the next free numbers."""
@@ -252,16 +296,17 @@ class ItemPool:
         if other.ids.equals(pd.RangeIndex(len(other))):
             numbered = [int(text) for text in self._id_texts if text.isdecimal()]
             added["item"] += max(numbered, default=-1) + 1
-        keys = np.append(self.reverse_keyed, other.reverse_keyed)
-        return self._from_frame(pd.concat([self._frame(), added]), keys)
+        return self._from_frame(pd.concat([self._frame(), added]), [self, other], slice(None))
 
     def to_frame(self) -> pd.DataFrame:
         """A row per item.
 
-        The columns are `item`, `model`, `a`, `b`, `c`, `d`, `content`, `thresholds`, and then the
-        attributes. The scaling constant is in `.attrs["D"]`.
+        The columns are `item`, `model`, `a`, `b`, `c`, `d`, `content`, `thresholds`, any standard
+        errors, and then the attributes. The scaling constant is in `.attrs["D"]`.
         """
         frame = self._frame()
+        for place, (name, errors) in enumerate(self._errors.items(), len(OWN_COLUMNS)):
+            frame.insert(place, name, errors.copy())
         if self.reverse_keyed.any():
             frame.insert(len(OWN_COLUMNS), REVERSE_KEYED, self.reverse_keyed.copy())
         return frame
@@ -308,7 +353,7 @@ class ItemPool:
 
     def _checked_models(self, models: Any) -> tuple[str, ...] | None:
         """A family's name for each item with thresholds, and "" for the others."""
-        named = self._labels("models", models)
+        named = item_labels("models", models, len(self))
         stepped = np.array([bool(own) for own in self.thresholds or [()] * len(self)])
         known = np.array([name in FAMILIES for name in named])
         # "1PL" to "4PL" only describe an item, as to_frame() does; its parameters decide.
@@ -317,7 +362,7 @@ class ItemPool:
         )
         self._require(known | described, 'its entry in models must be "GRM", "GPCM" or None')
         self._require(known | ~stepped, 'with thresholds, its entry in models is "GRM" or "GPCM"')
-        needless = known & ~stepped & (not _is_single(models) or not stepped.any())
+        needless = known & ~stepped & (not is_single(models) or not stepped.any())
         self._require(~needless, "its model needs thresholds")
         if self.thresholds is None:
             return None
@@ -328,7 +373,20 @@ class ItemPool:
         self._require(rising | (named != "GRM"), "a graded item's thresholds must rise")
         return tuple(np.where(stepped, named, ""))
 
-    def _from_frame(self, frame: pd.DataFrame, reverse_keyed: Bools) -> ItemPool:
+    def _same_parameters(self, other: ItemPool) -> bool:
+        return all(
+            getattr(self, name) == getattr(other, name) for name in ("D", "thresholds", "models")
+        ) and all(np.array_equal(getattr(self, name), getattr(other, name)) for name in "abcd")
+
+    def _from_frame(
+        self, frame: pd.DataFrame, pools: list[ItemPool], rows: Ints | slice
+    ) -> ItemPool:
+        """The pool of a `frame`, which holds these `rows` of the `pools` laid end to end."""
+        errors = {
+            name: np.concatenate([p._errors.get(name, np.full(len(p), np.nan)) for p in pools])
+            for pool in pools
+            for name in pool._errors
+        }
         return ItemPool(
             frame["b"],
             D=self.D,
@@ -339,45 +397,14 @@ class ItemPool:
             ids=frame["item"],
             thresholds=frame["thresholds"],
             models=frame["model"],
-            reverse_keyed=reverse_keyed,
+            reverse_keyed=np.concatenate([pool.reverse_keyed for pool in pools])[rows],
+            standard_errors={name: values[rows] for name, values in errors.items()},
             attributes=frame.drop(columns=list(OWN_COLUMNS)),
         )
 
     def _by_ability(self, curve: Callable[[Floats, Ints], Floats], theta: ArrayLike) -> Floats:
         values = curve(validate.numbers("theta", theta)[:, None], np.arange(len(self)))
         return values[0] if np.ndim(theta) == 0 else values
-
-    def _checked_keys(self, marks: Any) -> Bools:
-        keys = np.array(marks, ndmin=1)
-        if keys.dtype != bool:
-            raise ValueError(f"reverse_keyed takes True or False for each item, not {marks!r:.60}.")
-        keys = self._per_item(REVERSE_KEYED, keys, np.ndim(marks) == 0)
-        keys.flags.writeable = False
-        return keys
-
-    def _checked_ids(self, ids: Iterable[Any] | None) -> pd.Index:
-        if ids is None:
-            return pd.RangeIndex(len(self))
-        index = pd.Index(self._labels("ids", ids).tolist())
-        if index.hasnans:
-            raise ValueError(f"The id at index {index.isna().argmax()} is missing. Give it one.")
-        for repeated in index[index.map(str).duplicated()].tolist():
-            raise ValueError(f"The id {repeated!r} is used twice. Give each item its own.")
-        return index
-
-    def _labels(self, name: str, values: Any) -> np.ndarray:
-        single = _is_single(values)
-        labels = pd.Series(_listed(values)).to_numpy(dtype=object, copy=True)
-        return self._per_item(name, labels, single)
-
-    def _per_item(self, name: str, values: np.ndarray, one_for_all: bool) -> np.ndarray:
-        if one_for_all:
-            return values.repeat(len(self))
-        if len(values) != len(self):
-            raise ValueError(
-                f"{name} has {len(values)} values for {len(self)} items. Give one per item."
-            )
-        return values
 
     def _require(self, holds: np.ndarray, rule: str) -> None:
         for i in np.flatnonzero(~holds):
@@ -395,42 +422,3 @@ def label_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if np.isnan(value) else str(value + 0.0).removesuffix(".0")
     return "" if value is None else str(value)
-
-
-def _is_single(value: Any) -> bool:
-    return isinstance(value, str) or not isinstance(value, Iterable)
-
-
-def _listed(values: Any) -> list[Any]:
-    return [values] if _is_single(values) else list(values)
-
-
-def _all_steps(thresholds: Any) -> list[tuple[float, ...]]:
-    rows = _listed(thresholds.to_numpy() if isinstance(thresholds, pd.DataFrame) else thresholds)
-    if isinstance(thresholds, dict) or any(_is_single(row) and not pd.isna(row) for row in rows):
-        raise ValueError("thresholds needs a list for each item, such as [[-1, 0, 1], [0, 2]].")
-    return [_steps(row) for row in rows]
-
-
-def _steps(thresholds: Any) -> tuple[float, ...]:
-    """One item's thresholds. A table pads its shorter rows with NaN, which is dropped."""
-    steps = [] if thresholds is None else _listed(thresholds)
-    while steps and pd.isna(steps[-1]):
-        steps.pop()
-    validate.count("The number of an item's thresholds", len(steps), least=0, most=100)
-    return tuple(validate.numbers("An item's thresholds", steps).tolist())
-
-
-def _locations(b: Any, thresholds: list[tuple[float, ...]] | None) -> Any:
-    if thresholds is None:
-        return b
-    given: list[Any] = [b] * len(thresholds) if _is_single(b) else _listed(b)
-    if len(given) != len(thresholds):
-        raise ValueError(
-            f"thresholds has {len(thresholds)} entries for {len(given)} items. "
-            "Give each item its own, or ()."
-        )
-    for index, (own, steps) in enumerate(zip(given, thresholds, strict=True)):
-        if steps and not pd.isna(own) and not np.isclose(own, np.mean(steps)):
-            raise ValueError(f"At index {index}, b is not the mean of the thresholds. Make it NaN.")
-    return [np.mean(steps) if steps else own for own, steps in zip(given, thresholds, strict=True)]
