@@ -17,6 +17,8 @@ from catlab.audit.diagnosis import Diagnosis, diagnose
 from catlab.audit.prescription import prescribe
 from catlab.audit.retirement import Retirement, retire
 from catlab.audit.typical import add_items
+from catlab.calibration.calibrate import calibrate
+from catlab.calibration.result import Calibration
 from catlab.design.averaging import (
     KullbackLeibler,
     LikelihoodWeighted,

@@ -13,9 +13,9 @@ import catlab as cl
 
 # A folder may import from itself, and from those before it here.
 LAYERS = [
-    "_support", "items", "_fast", "design", "results", "engine", "textbook", "io", "assembly",
-    "studies", "audit", "__init__", "charts", "reports", "widgets", "exercises", "commands",
-    "__main__",
+    "_support", "items", "_fast", "design", "results", "engine", "textbook", "io", "calibration",
+    "assembly", "studies", "audit", "__init__", "charts", "reports", "widgets", "exercises",
+    "commands", "__main__",
 ]  # fmt: skip
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

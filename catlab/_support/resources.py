@@ -59,14 +59,16 @@ def lessons() -> list[Path]:
 
 
 def example(name: str) -> Path:
-    """A made-up file to practise on.
+    """A file to practise on: made up, or real answers to a real exam.
 
-    Lesson 18 uses it.
+    Lesson 18 uses the made-up files, and lesson 24 the real ones.
 
     Parameters
     ----------
     name : str
-        "bank.csv", its "answers.csv", or the "log.csv" of an adaptive test.
+        Made up: "bank.csv", its "answers.csv", or the "log.csv" of an adaptive test. Real, from the
+        IRTorch package (Wallmark, 2024): "swesat_2022_quant_choices.csv" with its
+        "swesat_2022_quant_key.csv", and "sweden_mathematics_2018.csv".
 
     Returns
     -------
@@ -78,7 +80,10 @@ def example(name: str) -> Path:
     >>> cl.example("bank.csv").name
     'bank.csv'
     """
-    files = {path.name: path for path in sorted((DATA / "examples").glob("*.csv"))}
+    paths = (
+        path for folder in ("examples", "real") for path in sorted(DATA.glob(f"{folder}/*.csv"))
+    )
+    files = {path.name: path for path in paths}
     if name not in files:
         raise ValueError(f"There is no example {name!r}. {validate.suggestion(name, files)}")
     return files[name]

@@ -1,0 +1,1 @@
+"""Item parameters from answers; item and person fit; what errors in the parameters may be."""

@@ -1,0 +1,129 @@
+"""A calibration at work: its answers and models change as items are reversed or left out."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from catlab._support import machine, validate
+from catlab._support.arrays import Ints
+from catlab._support.text import first_few
+from catlab.calibration import problems, starting
+from catlab.calibration.em import Estimates, Solution, solve
+from catlab.calibration.expectation import Answers
+from catlab.calibration.priors import Priors
+from catlab.engine.responses import NOT_GIVEN
+from catlab.io.answer_sheets import AnswerSheets
+from catlab.items.pool import ItemPool
+
+MOST_PARAMETERS = 15_000
+CYCLES = 500
+_LEAST_ITEMS = 3
+
+
+class Job:
+    answers: Answers
+    solution: Solution
+
+    def __init__(self, sheets: AnswerSheets, model: Any, D: float, fixed: ItemPool | None) -> None:
+        self.sheets, self.D, self.fixed, self._scores = sheets, D, fixed, sheets.scores
+        self.counts = starting.tally(sheets.scores)
+        self._tops = starting.top_scores(self.counts)
+        #: Each column's place in the fixed pool, or −1.
+        self.places = np.full(len(sheets.items), -1)
+        self.reversed, self._known = np.zeros(len(sheets.items), bool), Estimates([])
+        if fixed is not None:
+            self._hold(fixed)
+        self._new = self.places < 0
+        self.models = starting.models_for(model, sheets.items, self._tops, self._new)
+        self._in_use = ~problems.unusable(self.counts)
+        self.problems: list[problems.Problem] = []
+
+    def run(self, priors: bool, keep_reversed: bool, cycles: int = CYCLES) -> None:
+        self._fit(priors, cycles)
+        if keep_reversed and (falling := list(problems.falling(self.solution))):
+            self.reversed[falling] = True
+            self._turn(np.array(falling), self._tops[falling])
+            self._fit(priors, cycles)
+        self.problems = self._gravest_problems()
+        # A negative slope fits such an item, and harms no other. One that is forced upward does.
+        while harmful := [x for x in self.problems if x.left_out and x.column in self._rising()]:
+            self._in_use[[problem.column for problem in harmful]] = False
+            self._fit(priors, cycles)
+            gone = [problem for problem in self.problems if not self._in_use[problem.column]]
+            self.problems = self._gravest_problems(*gone)
+
+    @property
+    def fitted(self) -> Ints:
+        """The columns that are in the likelihood."""
+        return np.concatenate([group.items for group in self.solution.estimates.groups])
+
+    def unlinked_sets(self) -> int:
+        return problems.unlinked_sets(self._scores, self.fitted, ~self._new)
+
+    def _hold(self, pool: ItemPool) -> None:
+        self.places = starting.places_in(pool, self.sheets.items)
+        known, tops = self.places >= 0, pool.model.top[self.places]
+        for column in np.flatnonzero(known & (self._tops > tops)):
+            raise ValueError(
+                f"Item {str(self.sheets.items[column])!r} has scores up to {self._tops[column]} in "
+                f"the answers, and up to {tops[column]} in the fixed pool. Recode them, from 0."
+            )
+        answered = known & self.counts.any(axis=1)
+        if not answered.any():
+            raise ValueError("Nobody answered any item of the fixed pool, so it sets no scale.")
+        self._known = starting.held_fixed(pool, np.where(answered, self.places, -1))
+        turned = np.flatnonzero(known & pool.reverse_keyed[self.places])
+        self._turn(turned, tops[turned])
+
+    def _turn(self, columns: Ints, tops: Ints) -> None:
+        if columns.size:
+            self._scores, own = self._scores.copy(), self._scores[:, columns]
+            self._scores[:, columns] = np.where(own == NOT_GIVEN, own, tops - own)
+
+    def _fit(self, priors: bool, cycles: int) -> None:
+        known, counts = self._known, self.counts.copy()
+        for column in np.flatnonzero(self.reversed):
+            counts[column, : self._tops[column] + 1] = self.counts[column, self._tops[column] :: -1]
+        models = np.where(self._in_use, self.models, "").tolist()
+        new = starting.first_guesses(models, counts, self._tops, self.D * known.sd)
+        start = known._replace(groups=[*known.groups, *new])
+        self._check_size(start)
+        self.answers = Answers(self._scores, start.groups)
+        held = problems.needs_prior(counts) & self._new & priors
+        self.solution = solve(self.answers, start, Priors(priors, held), cycles)
+
+    def _check_size(self, start: Estimates) -> None:
+        usable = sum(len(group.items) for group in start.groups)
+        if not self._known.groups and usable < _LEAST_ITEMS:
+            others = self.sheets.items[~self._in_use].tolist()
+            why = f" These cannot be used: {first_few(others)}." if others else ""
+            raise ValueError(
+                f"A calibration needs {_LEAST_ITEMS} or more items whose scores vary, and rise "
+                f"with ability. These answers have {usable}.{why} Check the scoring, and that "
+                "there is a row for each person."
+            )
+        size = validate.count("The number of parameters", start.size, least=0, most=MOST_PARAMETERS)
+        machine.require_memory(
+            16 * size**2 + 5 * self.counts.sum(),
+            f"Calibrating {usable:,} items",
+            "Calibrate some items first, and hold them fixed for the rest.",
+        )
+
+    def _rising(self) -> Ints:
+        return np.concatenate([x.items[x.slope > 0] for x in self.solution.estimates.groups])
+
+    def _gravest_problems(self, *known: problems.Problem) -> list[problems.Problem]:
+        """One for each item that has any."""
+        ability = self.solution.expected.mean
+        found = [
+            *known,
+            *problems.wrong_keys(self.sheets, ability, self.counts, self._new),
+            *problems.in_slopes(self.solution, self.counts, self.reversed),
+            *problems.in_counts(self.counts, self._new),
+        ]
+        gravest: dict[int, problems.Problem] = {}
+        for problem in sorted(found, key=lambda problem: not problem.left_out):
+            gravest.setdefault(problem.column, problem)
+        return list(gravest.values())
