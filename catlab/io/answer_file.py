@@ -1,4 +1,4 @@
-"""A file of answers: which columns hold what, and which of the pool's items its ids mean."""
+"""A file of answers to a pool: which of the pool's items its ids mean, and their scores."""
 
 from __future__ import annotations
 
@@ -14,28 +14,16 @@ from catlab._support import validate
 from catlab._support.arrays import Ints
 from catlab._support.text import first_few
 from catlab.io import bare_matrix, cells
+from catlab.io.answer_table import UNKNOWN, AnswerTable, checked_columns, places_of, role_counter
 from catlab.io.limits import MOST_CELLS
 from catlab.io.questions import Question, Unsettled
 from catlab.io.scores import Coding
 from catlab.io.source import Source, load
-from catlab.io.tables import Recognizer, Table, find_rows, heading, is_nameless, table_from
+from catlab.io.tables import Recognizer, Table, find_rows, heading, table_from
 from catlab.items.pool import ItemPool
 
-_PEOPLE = "person|examinee|subject|student|respondent|candidate|participant|testtaker|user|case"
-# For each role, patterns in order of preference. Two columns that fit one are a question.
-_NAMES = {
-    "person": (f"({_PEOPLE})(id|no|number|code)", f"{_PEOPLE}|id|pid"),
-    "item": ("(item|question)(id|code|name|label)|coitem", "item|question"),
-    "response": ("(item)?(response|resp|answer|score|scored|accuracy|(is)?correct|points|value)",),
-    "position": (
-        "(item|admin|presentation)?(position|pos|order|sequence|seq|trial|step)(no|num|number|index)?",
-        "timestamp|datetime",
-    ),
-}
-_UNKNOWN = -1
 
-
-class AnswerFile:
+class AnswerFile(AnswerTable):
     def __init__(
         self,
         source: Any,
@@ -51,30 +39,25 @@ class AnswerFile:
         **coding: Any,
     ) -> None:
         validate.kind("pool", pool, ItemPool, "cl.read_pool('bank.csv', D=1.7)")
-        validate.kind("columns", named := columns or {}, Mapping, "{'response': 'score'}")
-        validate.kind("header", header, bool | None, "False, for a file that has none")
-        validate.names(named, _NAMES, "columns")
+        named = checked_columns(columns, header)
         if first_item not in (None, 0, 1) or (
             first_item is not None and pool.ids.dtype.kind != "i"
         ):
             raise ValueError("first_item is 0 or 1, and is for a bank that has no ids of its own.")
-        self.pool, self.columns = pool, named
+        self.pool = pool
         self._first_item, self._ignore_unknown = first_item, ignore_unknown
         known = dict.fromkeys(cells.caseless(str(label)) for label in pool.ids)
-        usual = [name for names in _NAMES.values() for name in names]
-        pattern = re.compile("|".join([*usual, *(cells.folded(x) for x in named.values() if x)]))
+        count_roles = role_counter(named)
 
         def recognize(row: list[str]) -> int:
-            roles = sum(bool(pattern.fullmatch(cells.folded(name))) for name in row)
+            roles = count_roles(row)
             ids = len(known.keys() & set(map(cells.caseless, row)))
             return 99_999 + roles if roles >= 3 else ids + roles
 
         file = load(source, sheet=sheet, encoding=encoding)
         self._coding = Coding(file.name, pool, **coding)
-        if named and header is False:
-            raise ValueError("A file with no header has no names for columns. Leave one out.")
-        table, self._bare = self._find_table(file, known, recognize, True if named else header)
-        self.table = table.where(where)
+        table, bare = self._find_table(file, known, recognize, True if named else header)
+        super().__init__(table.where(where), named, bare=bare)
 
     def _find_table(
         self, file: Source, ids: Collection[str], recognize: Recognizer, header: bool | None
@@ -99,35 +82,12 @@ class AnswerFile:
             return table_from(file.name, layout, rows, recognize), False
         return bare_matrix.table(file.name, layout, rows, top, self.pool.ids), True
 
-    @property
-    def long(self) -> bool:
-        return self.role("item") is not None and self.role("response") is not None
-
-    def at(self, row: Any) -> str:
-        return f"{self.table.file}, row {row}"
-
-    def role(self, role: str) -> str | None:
-        if self._bare:
-            return None
-        if role in self.columns:
-            return self.columns[role] and self.table.column(self.columns[role])
-        for pattern in _NAMES[role]:
-            found = [x for x in self.table.columns if re.fullmatch(pattern, cells.folded(x))]
-            if len(found) > 1:
-                answers = {name: {"columns": {role: name}} for name in found}
-                cause = f"Several columns could be the {role}: {first_few(found)}."
-                raise Unsettled(self.table.file, [Question(cause, answers)])
-            if found:
-                return found[0]
-        return None
-
     def wide(self) -> pd.DataFrame:
         table, person = self.table, self.role("person")
-        if self.columns.keys() - {"person"}:
-            raise ValueError(f"{table.file} needs both an item and a response column. Name them.")
+        self.require_wide()
         names = [name for name in table.columns if name != person]
-        places = np.arange(len(names)) if self._bare else self._places(list(map(heading, names)))
-        others = [name for name, place in zip(names, places, strict=True) if place == _UNKNOWN]
+        places = np.arange(len(names)) if self.bare else self._places(list(map(heading, names)))
+        others = [name for name, place in zip(names, places, strict=True) if place == UNKNOWN]
         if len(others) == len(names):
             raise ValueError(
                 f"None of the columns of {table.file} ({first_few(names)}) is an item of the pool "
@@ -136,18 +96,18 @@ class AnswerFile:
                 "no header, give header=False."
             )
         if person is None and "person" not in self.columns:
-            person = next((x for x in others if self._names_people(x)), None)
+            person = next((x for x in others if self.names_people(x)), None)
         strays = [x for x in others if x != person and self._coding.could_be_scores(table.frame[x])]
         if len(names) - len(others) < len(self.pool):  # else no id can have been mistyped
             self._allow_unknown(strays)
-        names, places = [name for name in names if name not in others], places[places != _UNKNOWN]
+        names, places = [name for name in names if name not in others], places[places != UNKNOWN]
         for twice in self.pool.ids[places[pd.Index(places).duplicated()]]:
             raise ValueError(f"{table.file} has two columns for item {twice!r}. Keep one.")
         scores = self._coding.scores(table.frame[names], places[None])
         frame = pd.DataFrame(scores, columns=self.pool.ids[places])
         if person is None:
             return frame
-        frame.index = pd.Index(self._people(person).tolist(), name="person")
+        frame.index = pd.Index(self.filled(table.frame[person]).tolist(), name="person")
         if frame.index.is_unique:
             return frame
         kept = ~pd.DataFrame(scores).assign(person=frame.index).duplicated().to_numpy()
@@ -157,26 +117,20 @@ class AnswerFile:
 
     def rows(self) -> pd.DataFrame:
         """`person`, the item's `place` in the pool and the `response`, by row number."""
-        person, item, response = (self.role(role) for role in ("person", "item", "response"))
-        if person is None or item is None or response is None:
-            role = "person" if person is None else "item" if item is None else "response"
-            raise ValueError(
-                f"None of the columns of {self.table.file} ({first_few(self.table.columns, 12)}) "
-                f"is plainly the {role}. Name it: columns={{'{role}': 'NAME'}}."
-            )
+        person, item, response = self.long_columns()
         frame = self.table.frame
         codes, ids = pd.factorize(frame[item])
         self.table.refuse_errors(frame[item])
         places = self._places(ids.tolist())
-        if (places == _UNKNOWN).all():
+        if (places == UNKNOWN).all():
             raise ValueError(
                 f"None of the ids in {item} ({first_few(ids.tolist())}) is in the pool "
                 f"({first_few(self.pool.ids.tolist())}). Is it the right column, and the right "
                 "bank?"
             )
-        self._allow_unknown(ids[places == _UNKNOWN].tolist())
-        known = places[codes] != _UNKNOWN
-        rows = pd.DataFrame({"person": self._people(person), "place": places[codes]})[known]
+        self._allow_unknown(ids[places == UNKNOWN].tolist())
+        known = places[codes] != UNKNOWN
+        rows = pd.DataFrame({"person": self.filled(frame[person]), "place": places[codes]})[known]
         given = frame[[response]][known]
         rows["response"] = self._coding.scores(given, rows[["place"]].to_numpy()).ravel()
         return rows
@@ -189,41 +143,20 @@ class AnswerFile:
                 "choose a sitting with where."
             )
 
-    def matrix(self) -> pd.DataFrame:
+    def matrix(self, blank: float = np.nan) -> pd.DataFrame:
+        """`blank` is the score of a row that has no response."""
         rows = self.rows().drop_duplicates()
         self.require_once(rows, "has two different answers to")
         row, people = rows["person"].factorize()
         places, column = np.unique(rows["place"], return_inverse=True)
         validate.count("People × items", len(people) * len(places), most=MOST_CELLS)
         scores = np.full((len(people), len(places)), np.nan)
-        scores[row, column] = rows["response"]
+        scores[row, column] = rows["response"].fillna(blank)
         return pd.DataFrame(scores, pd.Index(people.tolist(), name="person"), self.pool.ids[places])
 
-    def _people(self, column: str) -> pd.Series:
-        people = self.table.frame[column]
-        for row in people.index[people == ""]:
-            raise ValueError(f"{self.at(row)} has no {column}. Fill it in, or delete the row.")
-        self.table.refuse_errors(people)
-        return people
-
-    def _names_people(self, column: str) -> bool:
-        named = is_nameless(column) or re.search("(id|name)$", cells.folded(column))
-        return bool(named) and self.table.frame[column].is_unique
-
     def _places(self, ids: Sequence[str]) -> Ints:
-        """Ids match exactly, or else in any letter case if that leaves no doubt."""
-        if self.pool.ids.dtype.kind == "i":
-            ids = self._counted_from_0(ids)
-        exact = {cells.tidy(str(label)): place for place, label in enumerate(self.pool.ids)}
-        loose: dict[str, int] = {}
-        for label, place in exact.items():
-            key = cells.caseless(label)
-            loose[key] = _UNKNOWN if key in loose else place
-        # pandas writes whole numbers as 191.0 when their column has a gap.
-        keys = [re.sub(r"^(\d+)\.0$", r"\1", cells.caseless(x)) for x in ids]
-        return np.array(
-            [exact.get(x, loose.get(key, _UNKNOWN)) for x, key in zip(ids, keys, strict=True)], int
-        )
+        numbered = self.pool.ids.dtype.kind == "i"
+        return places_of(self._counted_from_0(ids) if numbered else ids, self.pool.ids)
 
     def _counted_from_0(self, ids: Sequence[str]) -> list[str]:
         """catlab numbers a bank without ids from 0. R numbers it from 1, as 1, V1 or X1."""

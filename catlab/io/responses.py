@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from catlab._support import validate
 from catlab.io import log_order
 from catlab.io.answer_file import AnswerFile
+from catlab.io.answer_sheets import read_sheets
 from catlab.io.options import options_of
 from catlab.io.questions import Question, Unsettled
-from catlab.io.scores import Coding
+from catlab.io.scores import Coding, blank_is_wrong
 from catlab.items.pool import ItemPool
 
-_with_answer_options = options_of(Coding, AnswerFile, owner="The reader")
+_NEED_A_POOL = ("top_code", "first_item", "ignore_unknown")
+_NEED_NO_POOL = ("ignore", "keep", "key_row")
 
 
-@_with_answer_options
-def read_responses(source: Any, pool: ItemPool, **options: Any) -> pd.DataFrame:
+@options_of(Coding, AnswerFile, read_sheets, owner="The reader")
+def read_responses(source: Any, pool: ItemPool | None = None, **options: Any) -> pd.DataFrame:
     """Read recorded answers from a file, as a table of scores.
 
     The file may be wide: a row for each person, and a column for each item id. It may be long: a
@@ -26,14 +29,18 @@ def read_responses(source: Any, pool: ItemPool, **options: Any) -> pd.DataFrame:
     needs a column for each item, in the order of the pool. An empty cell, "NA" or "." means that
     the item was not given. Pass the result to `score`, or to `simulate` as `responses`.
 
+    Without a pool, every column but the person's is an item. You are asked about any that seems to
+    be something else, such as an age or a total, and about codes such as 9 that may mean no answer.
+
     Lesson 18 teaches it.
 
     Parameters
     ----------
     source : str, Path, binary file or DataFrame
-        The file's path, a file that was opened in binary mode, or a table.
-    pool : ItemPool
-        The items that were answered.
+        The file's path, a file that was opened in binary mode, or a table. Without a pool, it may
+        also be an array or a list of rows.
+    pool : ItemPool, optional
+        The items that were answered. Leave it out if they are not calibrated yet.
     first_code : int, optional
         The code of the lowest answer: 0 or 1. Without it, codes count from 0, and you are asked
         if they seem to count from 1.
@@ -43,11 +50,16 @@ def read_responses(source: Any, pool: ItemPool, **options: Any) -> pd.DataFrame:
     codes : list or dict, optional
         Scores for answers in words: `["Never", "Sometimes", "Often"]` from lowest to highest, or
         `{word: score}`. For codes that differ between items, give `{item: codes}`.
-    key : dict, list or str, optional
-        The right answers: `{item: "B"}`, a list in the order of the pool, or the name of the
-        pool's attribute that holds them. The right answer scores 1, and a wrong one 0.
+    key : dict, list, str, Path or DataFrame, optional
+        The right answers: `{item: "B"}`; a list or a string such as "BAD", in the order of the pool
+        or else of the columns; a file or table with the columns item and key; or the name of the
+        pool's attribute that holds them. The right answer scores 1, and a wrong one 0. Items that
+        have no key hold scores.
     missing : list, optional
-        More codes that mean "not given", such as `[9, "x"]`.
+        More codes that mean the same as an empty cell, such as `[9, "x"]`.
+    unanswered : str, optional
+        "wrong" scores an empty cell 0. With "skip", the default, the item was not given. In a long
+        file, an item that has no row for a person was not given in either case.
     header : bool, optional
         True if the first row names the items, and False if it is a person. It is needed only if
         the file does not make this clear.
@@ -64,11 +76,19 @@ def read_responses(source: Any, pool: ItemPool, **options: Any) -> pd.DataFrame:
         The sheet to read, if the workbook has several.
     encoding : str, optional
         The encoding of a text file that is neither Unicode nor Western, such as "cp1251".
+    ignore : list, optional
+        Without a pool: the columns or items to leave out, such as `["age", "total"]`.
+    keep : list or True, optional
+        Without a pool: items to read as they are, though their names or scores are unusual. True
+        means all of them.
+    key_row : bool, optional
+        Without a pool: True if the row that is named "key" holds the right answers, and False if it
+        is a person.
 
     Returns
     -------
     DataFrame
-        A row for each person, and a column for each of the pool's items that is in the file.
+        A row for each person, and a column for each item in the file (with a pool, of the pool).
         Scores count from 0. NaN means that the item was not given.
 
     Examples
@@ -80,12 +100,34 @@ def read_responses(source: Any, pool: ItemPool, **options: Any) -> pd.DataFrame:
     person
     Ann     1.0  1.0
     Bo      0.0  NaN
+    >>> cl.read_responses(table, key="BA", unanswered="wrong")
+              x    y
+    person
+    Ann     1.0  1.0
+    Bo      0.0  0.0
     """
+    for name in _NEED_A_POOL if pool is None else _NEED_NO_POOL:
+        if _is_set(options.pop(name, None), name):
+            raise ValueError(
+                f"{name} needs a pool. Give one, or leave {name} out."
+                if pool is None
+                else f"{name} is for answers with no pool. A pool says which columns are items, so "
+                f"leave {name} out."
+            )
+    if pool is None:
+        return read_sheets(source, **options).to_frame()
+    blank = 0 if blank_is_wrong(options.pop("unanswered", None)) else np.nan
     file = AnswerFile(source, pool, **options)
-    return file.matrix() if file.long else file.wide()
+    return file.matrix(blank) if file.long else file.wide().fillna(blank)
 
 
-@_with_answer_options
+def _is_set(value: Any, name: str) -> bool:
+    if value is False:
+        return name == "key_row"
+    return value is not None and np.size(value) > 0
+
+
+@options_of(Coding, AnswerFile, owner="The reader")
 def read_log(
     source: Any,
     pool: ItemPool,
@@ -149,8 +191,7 @@ def read_log(
     0    Ann    y         0
     1    Ann    x         1
     """
-    if unanswered not in (None, "wrong", "skip"):
-        raise ValueError(f"unanswered must be 'wrong' or 'skip', not {unanswered!r}.")
+    blank_is_wrong(unanswered)
     validate.kind("day_first", day_first, bool | None, "True")
     file = AnswerFile(source, pool, **options)
     log = file.rows()

@@ -10,15 +10,47 @@ from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.text import first_few
 from catlab.engine.responses import answer_value, checked_scores
 from catlab.io import cells, scoring_keys
+from catlab.io.key_files import KEY_NAMES
 from catlab.io.questions import Question, Unsettled
 from catlab.io.scoring_keys import Scorer
 from catlab.items.pool import ItemPool
 
 #: How many of an item's categories a calibration may have merged, beyond what other items show.
 _MERGED = 2
+IF_NONE = "If it means no answer, list it in missing=[...]."
+FIRST_CODES = {f"the lowest answer is {n}": {"first_code": n} for n in (1, 0)}
+NO_ZERO = "No answer is 0, so they may be counted from 1."
+TYPED_CODES = ("Never, Sometimes, Often", "the answers, from the lowest score to the highest")
 
 
-class Coding:
+class Spelling:
+    """What the text of an answer stands for, whatever the items are."""
+
+    def __init__(self, first_code: int | None, missing: Any) -> None:
+        if first_code not in (None, 0, 1):
+            raise ValueError(f"first_code must be 0 or 1, not {first_code!r}.")
+        self.first_code = first_code
+        self.missing = (
+            list(missing) if isinstance(missing, set | frozenset) else np.ravel(missing).tolist()
+        )
+        words = {cells.caseless(str(code)) for code in self.missing}
+        self._absent = words | set(map(cells.number, words)) - {np.inf}
+
+    def value(self, text: str, scorer: Scorer | None = None) -> float:
+        """NaN for no answer, and infinity for text that means nothing."""
+        word = cells.caseless(text)
+        if {word, cells.number(word)} & self._absent:
+            return np.nan
+        return answer_value(word, cells.number) if scorer is None else scorer.score(text)
+
+
+def blank_is_wrong(unanswered: Any) -> bool:
+    if unanswered not in (None, "wrong", "skip"):
+        raise ValueError(f"unanswered must be 'wrong' or 'skip', not {unanswered!r}.")
+    return unanswered == "wrong"
+
+
+class Coding(Spelling):
     def __init__(
         self,
         file: str,
@@ -30,30 +62,24 @@ class Coding:
         key: Any = None,
         missing: Any = (),
     ) -> None:
-        if first_code not in (None, 0, 1):
-            raise ValueError(f"first_code must be 0 or 1, not {first_code!r}.")
-        self.file, self.pool, self.first_code = file, pool, first_code
+        super().__init__(first_code, missing)
+        self.file, self.pool = file, pool
         self._top_code = None if top_code is None else validate.count("top_code", top_code)
-        self._missing = (
-            list(missing) if isinstance(missing, set | frozenset) else np.ravel(missing).tolist()
-        )
-        words = {cells.caseless(str(code)) for code in self._missing}
-        self._absent = words | set(map(cells.number, words)) - {np.inf}
         self._scorers = scoring_keys.scorers(pool, codes, key)
 
     def is_answer(self, text: str) -> bool:
         """Whether this could be an answer to some item, or stand for none."""
-        values = (self._value(text, scorer) for scorer in {None, *self._scorers.values()})
+        values = (self.value(text, scorer) for scorer in {None, *self._scorers.values()})
         highest = max(self.pool.model.categories, self._top_code or 0)
         return any(np.isnan(x) or (0 <= x <= highest and x % 1 == 0) for x in values)
 
     def could_be_scores(self, column: pd.Series) -> bool:
-        given = column[~np.isnan(cells.each(self._value, column, float))]
+        given = column[~np.isnan(cells.each(self.value, column, float))]
         return bool(cells.each(self.is_answer, given, bool).sum() > len(given) / 2)
 
     def scores(self, given: pd.DataFrame, places: Ints) -> Floats:
         """`places` are the items of the cells, in a shape that broadcasts to theirs."""
-        values, tops = cells.each(self._value, given, float), self.pool.model.top[places]
+        values, tops = cells.each(self.value, given, float), self.pool.model.top[places]
         places, first = np.broadcast_to(places, values.shape), self.first_code or 0
         numeric = ~np.isnan(values)
         if self._scorers:
@@ -69,17 +95,8 @@ class Coding:
             row, column = np.argwhere(worse if worse.any() else wrong)[0].tolist()
             self._refuse(given, (row, column), places[row, column], values, from_one)
         if from_one and (numeric & (tops > 1)).sum() >= 10:
-            answers = {f"the lowest answer is {n}": {"first_code": n} for n in (1, 0)}
-            cause = "No answer is 0, so they may be counted from 1."
-            raise Unsettled(self.file, [Question(cause, answers)])
+            raise Unsettled(self.file, [Question(NO_ZERO, FIRST_CODES)])
         return values - first
-
-    def _value(self, text: str, scorer: Scorer | None = None) -> float:
-        """NaN for no answer, and infinity for text that means nothing."""
-        word = cells.caseless(text)
-        if {word, cells.number(word)} & self._absent:
-            return np.nan
-        return answer_value(word, cells.number) if scorer is None else scorer.score(text)
 
     def _score_words(self, values: Floats, texts: np.ndarray, places: Ints) -> Bools:
         """Puts the scores that `codes` and `key` give in `values`, and marks those cells."""
@@ -89,7 +106,7 @@ class Coding:
         codes, words = pd.factorize(texts.ravel())
         scored = whose > 0
         own, pairs = pd.factorize((whose * len(words) + codes.reshape(whose.shape))[scored])
-        found = [self._value(words[x % len(words)], distinct[x // len(words)]) for x in pairs]
+        found = [self.value(words[x % len(words)], distinct[x // len(words)]) for x in pairs]
         values[scored] = np.array(found)[own]
         return scored
 
@@ -99,14 +116,13 @@ class Coding:
         text, value, first = str(given.iat[cell]), values[cell], self.first_code or 0
         item, top = self.pool.ids.tolist()[place], self.pool.model.top[place]
         cause = f"In row {given.index[cell[0]]}, the answer to item {item!r} is {text!r}"
-        if_none = "If it means no answer, list it in missing=[...]."
         if cells.is_error(text):
-            raise ValueError(f"{self.file}: {cause}. {cells.MEND_ERROR} {if_none}")
+            raise ValueError(f"{self.file}: {cause}. {cells.MEND_ERROR} {IF_NONE}")
         if place in self._scorers:
             fault = self._scorers[place].fault if np.isinf(value) else f"above the top score, {top}"
-            raise ValueError(f"{self.file}: {cause}, which is {fault}. {if_none}")
+            raise ValueError(f"{self.file}: {cause}, which is {fault}. {IF_NONE}")
         cause += f", which is not in the range {first}–{top + first}."
-        absent = {"it means no answer": {"missing": [*self._missing, text]}}
+        absent = {"it means no answer": {"missing": [*self.missing, text]}}
         if np.isinf(value):
             words = given.to_numpy()[np.isinf(values)]
             raise Unsettled(self.file, [self._about_words(cause, pd.unique(words), absent)])
@@ -129,19 +145,16 @@ class Coding:
             question = Question(cause, {meaning: options | {"top_code": highest}, **absent})
             raise Unsettled(self.file, [question])
         counting = " If answers count from 1, give first_code=1." if from_one else ""
-        raise ValueError(f"{self.file}: {cause} Correct it. {if_none}{counting}")
+        raise ValueError(f"{self.file}: {cause} Correct it. {IF_NONE}{counting}")
 
     def _about_words(self, cause: str, words: np.ndarray, absent: dict[str, Any]) -> Question:
         answers = {
             f"the right answers are in the bank's column {name}": {"key": name}
             for name in self.pool.attributes
-            if cells.folded(name) in scoring_keys.KEY_NAMES
+            if cells.folded(name) in KEY_NAMES
         }
         typed = {
-            "codes": (
-                "Never, Sometimes, Often",
-                "the answers, from the lowest score to the highest",
-            ),
+            "codes": TYPED_CODES,
             "key": ("B, A, D, ...", "each item's right answer, in the order of the pool"),
         }
         cause += f" These answers are not numbers: {first_few(sorted(words))}."

@@ -1,6 +1,6 @@
 """Scores for answers that are words or letters: by a list of codes, or by a key."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from catlab._support import validate
+from catlab._support.arrays import Ints
 from catlab._support.text import first_few
-from catlab.io import cells
+from catlab.io import cells, key_files
 from catlab.items.pool import ItemPool, label_text
 
-#: The names, folded, of a bank's column that may hold the key.
-KEY_NAMES = ("key", "answerkey", "answer", "correct", "correctanswer", "txgabarito")
+#: The places of the items that have these ids. It refuses an id that no item has.
+Positions = Callable[[Iterable[Any]], Ints]
 
 
 @dataclass(frozen=True)
@@ -77,45 +78,80 @@ Scorer = Codes | Key
 
 def scorers(pool: ItemPool, codes: Any, key: Any) -> dict[int, Scorer]:
     """By place in the pool. A key comes before codes that are for all items."""
-    found: dict[int, Scorer] = {}
-    if isinstance(codes, Mapping) and all(isinstance(x, Iterable) for x in codes.values()):
-        found |= zip(pool.positions(codes).tolist(), map(Codes.given, codes.values()), strict=True)
-    elif codes is not None:
-        found |= dict.fromkeys(range(len(pool)), Codes.given(codes))
+    found = coded_items(codes, pool.ids, pool.positions)
     if isinstance(codes, str | list | tuple) and len(found[0].scores) <= pool.model.top.max():  # type: ignore[union-attr]
         raise ValueError(
             f"codes names too few answers: some items have {pool.model.top.max() + 1} scores. List "
             "every answer from the lowest to the highest, or give each its score: "
             "{'Never': 0, ...}."
         )
-    for place, right in _keys(pool, key):
-        if not (text := cells.tidy(label_text(right))):
-            continue
-        if pool.model.top[place] > 1 or cells.is_error(text):
-            raise ValueError(
-                f"Item {pool.ids.tolist()[place]!r} cannot have the key {text!r}. A key is the "
-                "right answer to a right-or-wrong item. Leave it blank for other items."
-            )
-        found[place] = Key(text)
+    if isinstance(key, str) and "," not in key:
+        named = [x for x in pool.attributes if cells.folded(x) == cells.folded(key)]
+        key = pool.attributes[named[0]] if named else key
+    other_way = "or the name of the bank's column that holds them."
+    for place, own in keyed_items(key_given(key, pool.ids), pool.ids, pool.positions, other_way):
+        if pool.model.top[place] > 1:
+            raise _no_key(pool.ids.tolist()[place], own.right)
+        found[place] = own
     return found
 
 
-def _keys(pool: ItemPool, key: Any) -> Iterable[tuple[int, Any]]:
+def is_by_item(codes: Any) -> bool:
+    return isinstance(codes, Mapping) and all(isinstance(x, Iterable) for x in codes.values())
+
+
+def coded_items(codes: Any, ids: pd.Index, positions: Positions) -> dict[int, Scorer]:
+    if is_by_item(codes):
+        return dict(zip(positions(codes).tolist(), map(Codes.given, codes.values()), strict=True))
+    return {} if codes is None else dict.fromkeys(range(len(ids)), Codes.given(codes))
+
+
+def key_given(key: Any, ids: pd.Index) -> dict[Any, Any] | list[Any]:
+    """A key in any of its forms, as the right answers by id, or in the order of the items."""
     if key is None:
-        return ()
+        return {}
     if isinstance(key, Mapping | pd.Series):
-        given = dict(key)
-        return zip(pool.positions(given).tolist(), given.values(), strict=True)
+        return dict(key)
+    if key_files.is_source(key):
+        return key_files.read_key(key, ids)
     if isinstance(key, str) and "," not in key:
-        named = [x for x in pool.attributes if cells.folded(x) == cells.folded(key)]
-        key = pool.attributes[named[0]] if named else list(key.replace(" ", ""))
-    answers = _listed("key", key)
-    if len(answers) != len(pool):
+        return list(key.replace(" ", ""))
+    return _listed("key", key)
+
+
+def keyed_items(
+    key: dict[Any, Any] | list[Any], ids: pd.Index, positions: Positions, other_way: str
+) -> list[tuple[int, Key]]:
+    """The items that have a right answer. `other_way` ends the advice on a list's length."""
+    if isinstance(key, list) and len(key) != len(ids):
         raise ValueError(
-            f"key has {len(answers)} answers for {len(pool)} items. Give one for each item, or "
-            "{item: answer}, or the name of the bank's column that holds them."
+            f"key has {len(key)} answers for {len(ids)} items. Give one for each item, or "
+            f"{{item: answer}}, {other_way}"
         )
-    return enumerate(answers)
+    places = positions(key).tolist() if isinstance(key, dict) and key else range(len(key))
+    texts = map(cell_text, key.values() if isinstance(key, dict) else key)
+    found = [(place, Key(text)) for place, text in zip(places, texts, strict=True) if text]
+    for place, own in found:
+        if cells.is_error(own.right):
+            raise _no_key(ids.tolist()[place], own.right)
+    return found
+
+
+def cell_text(value: Any) -> str:
+    """A value from Python, as a file would spell it."""
+    return "" if value is pd.NA else cells.tidy(label_text(value))
+
+
+def option_name(text: str) -> str:
+    """One spelling for all the answers that a key takes for the same: "b" is "B", "2.0" is "2"."""
+    return label_text(_spelling(text)).upper()
+
+
+def _no_key(item: Any, text: str) -> ValueError:
+    return ValueError(
+        f"Item {item!r} cannot have the key {text!r}. A key is the right answer to a "
+        "right-or-wrong item. Leave it blank for other items."
+    )
 
 
 def _listed(name: str, values: Any) -> list[Any]:
