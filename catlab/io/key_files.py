@@ -54,6 +54,8 @@ def read_key(source: Any, ids: pd.Index) -> dict[Any, Any] | list[Any]:
     if len(grid[0]) == 1 or (len(grid) == 1 and not (len(grid[0]) == 2 and known(grid[0][:1]))):
         # With no ids, a blank holds the place of an item that has no key.
         line = [cell for row in grid for cell in row]
+        if known([cell for cell in line if len(cell) > 1 and not cell.isdecimal()]) > len(line) / 2:
+            raise ValueError(f"{name} holds the items' ids, and no right answers. Add them.")
         spaced = [cells.tidy(x) for row in rows for x in row or [""]]
         return _in_order(spaced if len(line) < len(spaced) == len(ids) else line, len(ids))
     if len(grid) == 2 and (len(grid[0]) > 2 or known(grid[0]) == 2):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ def of_columns(frame: pd.DataFrame, places: list[int]) -> tuple[Ints, list[Words
         found |= {n: spelled[tuple(x)] for n, x, ok in zip(own, used, plain, strict=True) if ok}
     count = 0
     for n in (n for n in range(len(places)) if n not in found):
-        marks, distinct = frame.iloc[:, places[n]].factorize()
+        marks, distinct = _distinct(frame.iloc[:, places[n]])
         if (count := count + len(distinct)) > _MOST_WORDS:
             names = [frame.columns[places[k]] for k, x in found.items() if len(x) > TOP_SCORE]
             raise ValueError(
@@ -89,7 +90,7 @@ def of_rows(
 ) -> tuple[Ints, list[Words], Ints]:
     """The grid and the words of a row for each answer, and the rows that others contradict."""
     validate.count("People × items", shape[0] * shape[1], most=MOST_CELLS)
-    marks, distinct = responses.factorize()
+    marks, distinct = _distinct(responses)
     texts = [*map(cell_text, distinct.tolist()), ""]
     marks[marks < 0] = len(texts) - 1
     grid = np.full(shape, NOT_GIVEN, _holding(len(texts)))
@@ -120,6 +121,15 @@ def translated(grid: Ints, meanings: list[dict[int, int]], *, reuse: bool = Fals
 def chunks(count: int, cells_in_each: int) -> Iterator[slice]:
     step = max(_CELLS_AT_A_TIME // cells_in_each, 1)
     return (slice(start, start + step) for start in range(0, count, step))
+
+
+def _distinct(column: pd.Series) -> tuple[np.ndarray, Any]:
+    try:
+        return column.factorize()
+    except TypeError:
+        raise ValueError(
+            f"The column {column.name} holds lists or the like. Give one answer in each cell."
+        ) from None
 
 
 def _holding(most: int) -> np.dtype:

@@ -139,6 +139,8 @@ def keyed_items(
 
 def cell_text(value: Any) -> str:
     """A value from Python, as a file would spell it."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
     return "" if value is pd.NA else cells.tidy(label_text(value))
 
 

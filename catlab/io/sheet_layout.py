@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -162,8 +163,8 @@ def _is_header(file: str, rows: Rows, is_answer: IsAnswer, roles: Recognizer) ->
     filled = [cells.caseless(cell) for cell in row if cell]
     places = np.flatnonzero(list(map(bool, row)))
     labels = list(filter(is_answer, filled))
-    steps = np.diff([ord(x) if len(x) == 1 and x.isalpha() else cells.number(x) for x in labels])
-    if len(labels) >= _PLAIN_COUNT and (steps == 1).all():
+    ranks = [ord(x) if len(x) == 1 and x.isalpha() else cells.number(x) for x in labels]
+    if len(labels) >= _PLAIN_COUNT and all(high - low == 1 for low, high in pairwise(ranks)):
         return True
     if len(set(filled)) < len(filled) or np.ptp(places) >= len(filled) or len(filled) == 1:
         return False  # no header has a repeated name, or a gap

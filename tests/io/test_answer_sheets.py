@@ -242,6 +242,8 @@ def test_counting_from_1_is_asked_about():
         (CHOICES, {"key": "absent.csv"}, "no file 'absent.csv'"),
         (CHOICES, {"key": upload("item,key\nx,A\nx,B")}, "two keys for item 'x'"),
         (CHOICES, {"key": upload("item,key\nx,#N/A")}, "cannot have the key"),
+        ("q1,q2\nA,B", {"key": upload("q1,q2")}, "ids, and no right answers"),
+        (pd.DataFrame({"x": [[0], [1]]}), {}, "one answer in each cell"),
         (CHOICES, {"key": upload(CHOICES)}, "not plainly a key"),
         (CHOICES, {"key": "BA", "ignore": "z", "first_code": 1}, "first_code is for scores"),
     ],
