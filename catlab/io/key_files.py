@@ -51,7 +51,8 @@ def read_key(source: Any, ids: pd.Index) -> dict[Any, Any] | list[Any]:
     if tables.find_header(rows, recognize)[0] == 99_999:
         return _by_id(name, _named_columns(tables.table_from(name, layout, rows, recognize)), ids)
     grid = _trimmed(rows)
-    if len(grid[0]) == 1 or (len(grid) == 1 and not (len(grid[0]) == 2 and known(grid[0][:1]))):
+    one_pair = len(grid[0]) == 2 and known(grid[0][:1]) and not known(grid[0][1:])
+    if len(grid[0]) == 1 or (len(grid) == 1 and not one_pair):
         # With no ids, a blank holds the place of an item that has no key.
         line = [cell for row in grid for cell in row]
         if known([cell for cell in line if len(cell) > 1 and not cell.isdecimal()]) > len(line) / 2:
