@@ -9,8 +9,8 @@ from catlab.io.columns import SERIES
 
 _FLAGS = {"D": "scaling", "columns": "column", "column": "ability-column"}
 _PLAIN = (
-    "D", "model", "steps", "zeros", "drop_unusable", "keep_reversed", "attributes", "header",
-    "sheet", "encoding",
+    "D", "model", "steps", "zeros", "drop_unusable", "keep_reversed", "attributes",
+    "standard_errors", "header", "sheet", "encoding",
 )  # fmt: skip
 
 
@@ -31,6 +31,7 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     add("--keep-reversed", action="store_true", help="keep negative slopes, as reverse-keyed items")
     add("--drop-unusable", action="store_true", help="leave out the items that cannot be used")
     add("--attributes", metavar="FILE", help="a table to join by item id")
+    add("--standard-errors", metavar="FILE", help="TestDesign's, or a table of item, se_a, se_b")
     add("--header", type=lambda text: text.split(","), help="such as item,a,b, if it has none")
     add("--sheet", metavar="NAME")
     add("--encoding", metavar="NAME", help="if it is not Unicode or Western, such as shift_jis")

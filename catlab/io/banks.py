@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,20 @@ from catlab._support import validate
 from catlab._support.arrays import Bools
 from catlab._support.text import first_few
 from catlab.io import cells, foreign, programs, remedies, tables
-from catlab.io.columns import Layout, label_roles, stated_roles
-from catlab.io.names import recognizer
+from catlab.io.columns import Layout
+from catlab.io.error_columns import Errors, errors_in_bank
+from catlab.io.error_file import errors_in_file, may_be_errors
+from catlab.io.joining import MOST_ROWS, with_attributes
+from catlab.io.names import error_subject
 from catlab.io.options import options_of
 from catlab.io.parameters import STEP_SIGNS, Converter, Parameters, model_name
 from catlab.io.programs import OWN
 from catlab.io.questions import Question, Unsettled
 from catlab.io.reading import Reading
 from catlab.io.source import load
-from catlab.io.tables import Table
 from catlab.items.pool import MOST_ITEMS, OWN_COLUMNS, REVERSE_KEYED, ItemPool
+from catlab.items.standard_errors import is_error_name
 
-MOST_ROWS = 5 * MOST_ITEMS  # an item may be repeated, once for each form that it is on
 _SUMMARIES = r"(grand )?(totals?|sum|mean|average|median|s\.?d\.?|std|min\w*|max\w*|n|count):?"
 _SCALING = Question(
     "The file does not state the scaling constant D, which changes every result. Look at the "
@@ -49,6 +50,7 @@ def inspect_bank(
     drop_unusable: bool = False,
     keep_reversed: bool = False,
     attributes: Any = None,
+    standard_errors: Any = None,
     header: Sequence[str] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -75,6 +77,9 @@ def inspect_bank(
         Leave out the items that cannot be used; keep those with a negative slope.
     attributes : str, Path, binary file or DataFrame, optional
         A second table with more columns about the items. Its rows are matched by item id.
+    standard_errors : str, Path, binary file or DataFrame, optional
+        A second table with the parameters' standard errors, matched by item id: TestDesign's file
+        of them, or the columns se_a, se_b, se_c, se_d, and se_b1, se_b2, ... for thresholds.
     header : list of str, optional
         The names of the columns, for a file that has no header.
     sheet : str, optional
@@ -108,7 +113,7 @@ def inspect_bank(
         foreign.refuse_answers(table, named)
     places = pd.Series(np.arange(len(table.frame)), table.frame.index)
     if attributes is not None:
-        table = _joined(table, attributes, named)
+        table = with_attributes(table, attributes, named)
     layout = programs.find_layout(table.where(where), named)
     table, roles = layout.table, layout.roles
     ids = table.frame[roles.of["item"]] if "item" in roles.of else places[table.frame.index]
@@ -124,6 +129,13 @@ def inspect_bank(
         raise Unsettled(table.file, unsettled.questions + questions) from None
 
     usable = first & (found.faults == "")
+    if standard_errors is None:
+        errors = errors_in_bank(layout, found, usable, notes)
+    else:  # a bank with no usable item may be the other file, which is the better thing to say
+        errors = errors_in_file(standard_errors, layout, found, usable if usable.any() else first)
+        if roles.errors or any(map(error_subject, table.columns)):
+            notes.append(f"The standard errors are {errors.origin}, and not the bank's own.")
+    questions += may_be_errors(layout, found)
     unusable = pd.DataFrame({"row": ids.index, "item": ids.to_numpy(), "reason": found.faults})
     unusable = unusable[first & ~usable].reset_index(drop=True)
     listed = first_few([f"row {r}, item {i!r}: {why}" for r, i, why in unusable.values], 10, "\n  ")
@@ -138,8 +150,8 @@ def inspect_bank(
         share = f"{len(unusable):,} of {first.sum():,}"
         cause = f"{share} items cannot be used:\n  {listed}\nMend them, or:"
         questions.append(Question(cause, {"leave them out": {"drop_unusable": True}, **keep}))
-    items = _pool(layout, usable, ids, found, content, D or 1)
-    return Reading(table, roles, items, origin, unusable, notes, questions)
+    items = _pool(layout, usable, ids, found, content, D or 1, errors)
+    return Reading(table, roles, items, origin, unusable, notes, questions, errors.origin)
 
 
 @options_of(inspect_bank)
@@ -184,6 +196,9 @@ def read_pool(source: Any, **options: Any) -> ItemPool:
         Keep the items with a negative slope, as reverse-keyed items.
     attributes : str, Path, binary file or DataFrame, optional
         A second table with more columns about the items. Its rows are matched by item id.
+    standard_errors : str, Path, binary file or DataFrame, optional
+        A second table with the parameters' standard errors, matched by item id: TestDesign's file
+        of them, or the columns se_a, se_b, se_c, se_d, and se_b1, se_b2, ... for thresholds.
     header : list of str, optional
         The names of the columns, for a file that has no header.
     sheet : str, optional
@@ -195,7 +210,8 @@ def read_pool(source: Any, **options: Any) -> ItemPool:
     -------
     ItemPool
         Ids and content areas stay text. If the file has no ids, they are 0, 1, 2, ... by row.
-        Columns that have no role become the pool's attributes.
+        Columns that have no role become the pool's attributes. Those such as se_b or "SE(b)" become
+        its `standard_errors`, if they plainly belong to a, b, c, d or the thresholds.
 
     Examples
     --------
@@ -224,26 +240,6 @@ def _checked(D: Any, columns: Any, model: Any, steps: Any, zeros: Any) -> tuple[
         raise ValueError(f"steps must be 'b-d' or 'b+d', not {steps!r}.")
     family = model and ("GRM" if model_name(model) == "GRM" else "GPCM")
     return D if D is None else validate.number("D", D, positive=True), family, sign
-
-
-def _joined(table: Table, source: Any, named: Mapping[str, Any]) -> Table:
-    other = tables.find_table(
-        load(source, most_rows=MOST_ROWS), recognizer({"item": named.get("item")})
-    )
-    stated = {"item": named["item"]} if named.get("item") else {}
-    own, theirs = (label_roles(t, stated_roles(t, stated)).get("item") for t in (table, other))
-    if own is None or theirs is None:
-        raise ValueError(f"{table.file} and {other.file} each need a column of ids to be joined.")
-    extra = other.frame.drop_duplicates().set_index(theirs)
-    for twice in extra.index[extra.index.duplicated()]:
-        raise ValueError(f"{other.file} has two different rows for item {twice!r}. Keep one.")
-    lacking = table.frame[own][~table.frame[own].isin(extra.index)].tolist()
-    if lacking:
-        raise ValueError(f"{other.file} has no row for {first_few(lacking)}. Add them.")
-    extra = extra.rename(
-        columns=lambda name: f"{name} (attributes)" if name in table.frame else name
-    )
-    return replace(table, frame=table.frame.join(extra, on=own))
 
 
 def _scaling(layout: Layout, given: float | None) -> tuple[float | None, str]:
@@ -348,11 +344,22 @@ def _ways_to_tell_apart(layout: Layout, ids: pd.Series, rows: pd.Index) -> dict[
 
 
 def _pool(
-    layout: Layout, keep: Bools, ids: pd.Series, found: Parameters, content: Any, D: float
+    layout: Layout,
+    keep: Bools,
+    ids: pd.Series,
+    found: Parameters,
+    content: Any,
+    D: float,
+    errors: Errors,
 ) -> ItemPool:
     frame, used = layout.table.frame[keep], layout.roles.used
     steps = found.thresholds[keep]
-    own = (*OWN_COLUMNS, REVERSE_KEYED) if found.reverse_keyed[keep].any() else OWN_COLUMNS
+    own = [*OWN_COLUMNS, *[REVERSE_KEYED] * bool(found.reverse_keyed[keep].any())]
+    if errors.values:  # a pool that has them keeps their names for itself
+        taken = list(filter(is_error_name, layout.table.columns))
+        blank = [name for name in taken if np.isnan(cells.numbers(frame[name])).all()]
+        used += [name for name in taken if name in (*errors.columns, *blank)]
+        own += taken
     return ItemPool(
         found.b[keep],
         D=D,
@@ -364,6 +371,7 @@ def _pool(
         thresholds=None if np.isnan(steps).all() else steps,
         models=found.models[keep],
         reverse_keyed=found.reverse_keyed[keep],
+        standard_errors=errors.values,
         attributes={
             f"{name} (file)" if name in own else name: cells.attribute(frame[name])
             for name in layout.table.columns

@@ -10,7 +10,7 @@ import numpy as np
 from catlab._support import validate
 from catlab._support.text import first_few
 from catlab.io import cells, remedies
-from catlab.io.names import LABELS, NUMBERED, STATISTICS, role_of, words
+from catlab.io.names import LABELS, NUMBERED, STATISTICS, error_subject, role_of, words
 from catlab.io.questions import Question, Unsettled
 from catlab.io.tables import Table, find_roles, heading, is_nameless
 from catlab.items.pool import REVERSE_KEYED
@@ -40,6 +40,8 @@ class Roles:
     spent: list[str] = field(default_factory=list)
     #: Whether the user named the thresholds.
     stated: bool = False
+    #: The columns of standard errors, by a pool's names, where the format settles them.
+    errors: dict[str, str] = field(default_factory=dict)
 
     @property
     def used(self) -> list[str]:
@@ -258,6 +260,9 @@ class RoleFinder:
             f"threshold. (If it has no header, {remedies.GIVE_HEADER}. If it is a "
             "program's report, its layout is not known: copy the parameters into a table.)"
         )
+        if not self._fractional() and any(map(error_subject, self.table.columns)):
+            cause += f" Standard errors go beside their bank, {remedies.GIVE_ERRORS}."
+            raise ValueError(f"{self.table.file}: {cause}")
         if not self._fractional():
             raise ValueError(f"{self.table.file}: {cause} Name them {remedies.NAME_COLUMNS}.")
         self._ask(cause, {f"{name} is the difficulty": {"b": name} for name in self._fractional()})
@@ -318,7 +323,9 @@ class RoleFinder:
         return [
             name
             for name in self._free()
-            if (self._filled(name) % 1).any() and not any(map(STATISTICS.fullmatch, words(name)))
+            if (self._filled(name) % 1).any()
+            and not any(map(STATISTICS.fullmatch, words(name)))
+            and error_subject(heading(name)) is None
         ][:20]
 
     def _take_upper_asymptote(self) -> None:

@@ -38,6 +38,12 @@ STATISTICS = re.compile(
     "se|sd|err|error|stderr|std|p|ci|rank|level|option|choice|(in|out)?(fit|mn?sq)|zstd|weight"
     "|rt|time|seconds|minutes|cost|version"
 )
+_ERROR = r"(?i:s\.?e\.?|std?[\W_]*err(?:or)?|standard[\W_]*error)"
+# Letters that only run together, as in "sec" and "use", are words of their own.
+_ERROR_OF = re.compile(
+    rf"{_ERROR}\W*|{_ERROR}[\W_]+(?:of[\W_]+)?(.+)|(.+?)[\W_]+{_ERROR}\W*"
+    r"|SE([a-z]\d*)|se([A-Z]\d*)|([a-z]\d*)SE"
+)
 
 
 def recognizer(named: Mapping[str, Any]) -> Any:
@@ -53,6 +59,12 @@ def recognizer(named: Mapping[str, Any]) -> Any:
         return found if found > sum(map(str.isdecimal, row)) or found > 2 else 0
 
     return count
+
+
+def error_subject(name: str) -> str | None:
+    """What a column is the standard error of, folded: "b" for se_b or "SE(b)", and "" for "SE"."""
+    match = _ERROR_OF.fullmatch(name.strip())
+    return match and cells.folded("".join(match.groups("")))
 
 
 def words(name: str) -> list[str]:

@@ -44,6 +44,10 @@ class Parameters:
     reverse_keyed: Bools
     #: Marks those that only a negative slope makes unusable.
     reversible: Bools
+    #: Marks those with a negative slope, whose asymptotes and thresholds have changed places.
+    turned: Bools
+    #: Marks those whose only threshold has become their b.
+    single: Bools
 
     @property
     def matrix(self) -> Floats:
@@ -90,9 +94,10 @@ class Converter:
             self._fault(
                 stepped & (named != "PCM"), "its model has thresholds, and no column holds them"
             )
-        if self._roles.program != OWN:  # with one threshold, every model is the 2PL
-            b = np.where(count == 1, thresholds[:, 0], b)
-            thresholds[count == 1], count[count == 1] = np.nan, 0
+        # With one threshold, every model is the 2PL.
+        single = (count == 1) & (self._roles.program != OWN)
+        b = np.where(single, thresholds[:, 0], b)
+        thresholds[single], count[single] = np.nan, 0
         self._fault((count > 0) & ((c > 0) | (d < 1)), "it has both thresholds and an asymptote")
         self._fault((count > 0) & ~stepped & (named != ""), "its model has no thresholds")
         models = np.where(named == "PCM", "GPCM", named)
@@ -116,9 +121,8 @@ class Converter:
         b[count > 0] = np.nan
         reversible = negative & (self._faults == "") & (not keep_reversed)
         self._fault(reversible, "its discrimination is {:g}", a)
-        return Parameters(
-            np.abs(a), b, c, d, thresholds, models, self._faults, negative | marked, reversible
-        )
+        marks = (negative | marked, reversible, negative, single)
+        return Parameters(np.abs(a), b, c, d, thresholds, models, self._faults, *marks)
 
     def _marked_reversed(self) -> Bools:
         if REVERSE_KEYED not in self._roles.of:

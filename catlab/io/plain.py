@@ -9,6 +9,7 @@ import pandas as pd
 
 from catlab._support import validate
 from catlab._support.settings import KINDS, is_own
+from catlab.items.standard_errors import is_error_name
 
 #: Keys whose `kind` goes without saying.
 _USUAL_KINDS = {
@@ -31,8 +32,11 @@ def to_plain(value: Any) -> Any:
             if (getattr(value, name) is not None or parameter.default is not None)
             and not validate.unstated(getattr(value, name))
         }
-    if isinstance(value, Mapping | pd.DataFrame) and all(isinstance(name, str) for name in value):
-        return {str(name): to_plain(entry) for name, entry in value.items()}
+    if isinstance(value, pd.DataFrame) and all(map(is_error_name, value)):
+        # NaN would differ from itself when a study is compared with the one that it resumes.
+        return to_plain(value.astype(object).where(value.notna(), None).to_dict("list"))
+    if isinstance(value, Mapping) and all(isinstance(name, str) for name in value):
+        return {name: to_plain(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple) or np.ndim(value) == 1:
         return [to_plain(entry) for entry in value]
     if isinstance(value, str | int | float | np.generic):

@@ -17,16 +17,17 @@ from catlab.io.questions import Question, Unsettled
 from catlab.io.source import Source
 from catlab.io.tables import NoTable, Table
 from catlab.items.pool import REVERSE_KEYED
+from catlab.items.standard_errors import is_error_name
 
-#: The newest version of the files that `write_pool` writes, and the column that holds it.
-#: Format 2 adds reverse-keyed items; a pool that has none is still written in format 1.
-FORMAT, FORMAT_COLUMN = 2, "catlab_format"
-OWN = "catlab's own"
+#: The versions of the files that `write_pool` writes. A pool gets the oldest that can hold it.
+PLAIN, WITH_REVERSE_KEYS, WITH_ERRORS = 1, 2, 3
+FORMAT_COLUMN = "catlab_format"
+OWN, TESTDESIGN, FLEXMIRT = "catlab's own", "a TestDesign pool", "a flexMIRT parameter file"
 OWN_ROLES = {name: name for name in ("item", "model", "a", "b", "c", "d", "content")}
 OWN_ROLES["scaling"] = "scaling_D"
 # TestDesign's names, then those of irtQ, whose items all begin with a slope.
 _LOGISTIC_PARAMETERS = {"1PL": 2, "2PL": 2, "3PL": 3, "1PLM": 3, "2PLM": 3, "3PLM": 3, "DRM": 3}
-
+_TESTDESIGN_MARKS = {"model", "par1"}
 _TESTDESIGN_CODES: dict[float, str] = dict(enumerate(["1PL", "2PL", "3PL", "PC", "GPC", "GR"], 1))
 
 
@@ -68,7 +69,7 @@ def find_layout(table: Table, named: Mapping[str, Any]) -> Layout:
             ({cells.folded(FORMAT_COLUMN)}, _own),
             ({"flexmirtfields"}, _flexmirt),
             (winsteps.MARKS, partial(winsteps.items, confirmed=confirmed)),
-            ({"model", "par1"}, _testdesign),
+            (_TESTDESIGN_MARKS, _testdesign),
             ({"responseoptions", "p1", "p2"}, _concerto),
         ):
             if marks <= names.keys():
@@ -85,23 +86,48 @@ def find_layout(table: Table, named: Mapping[str, Any]) -> Layout:
     return _mirt_partial_credit(Layout(table, roles, foreign.asymmetric_items(table)), names)
 
 
+def versions(table: Table) -> set[float]:
+    """The versions of catlab's format that the rows state. Another's table has none."""
+    if cells.folded(FORMAT_COLUMN) not in map(cells.folded, table.columns):
+        return set()
+    return set(cells.numbers(table.frame[table.column(FORMAT_COLUMN)]))
+
+
+def is_testdesign(table: Table) -> bool:
+    return set(map(cells.folded, table.columns)) >= _TESTDESIGN_MARKS
+
+
+def testdesign_errors(table: Table) -> Layout:
+    """A file of standard errors has its bank's layout, but a slope that is fixed at 1 has none."""
+    return _testdesign(table, {cells.folded(name): name for name in table.columns}, slope="")
+
+
 def _own(table: Table, names: dict[str, str]) -> Layout:
-    versions = set(cells.numbers(table.frame[table.column(FORMAT_COLUMN)]))
-    if all(FORMAT < version < np.inf for version in versions):
+    stated = versions(table)
+    if all(WITH_ERRORS < version < np.inf for version in stated):
         raise ValueError(f"{table.file} is in a newer format than this catlab reads. Upgrade.")
     # The first of each name: an attribute may be called "B" or "Model".
     first = {cells.folded(name): name for name in table.columns[::-1]}
     of: dict[str, Any] = {role: first.get(cells.folded(name)) for role, name in OWN_ROLES.items()}
     of["thresholds"] = _numbered(first, "threshold")
-    if FORMAT in versions:
+    if stated & {WITH_REVERSE_KEYS, WITH_ERRORS}:
         of[REVERSE_KEYED] = table.column(REVERSE_KEYED)
     spent = [table.column(FORMAT_COLUMN)]
     if of["content"] and not table.frame[of["content"]].any():
         spent.append(of.pop("content"))
-    return Layout(table, Roles(of, OWN, spent=spent))
+    errors = _own_errors(table) if WITH_ERRORS in stated else {}
+    return Layout(table, Roles(of, OWN, spent=[*spent, *errors.values()], errors=errors))
 
 
-def _testdesign(table: Table, names: dict[str, str]) -> Layout:
+def _own_errors(table: Table) -> dict[str, str]:
+    # Among the attributes, which follow the version, one may be called "SE_B" or "SE(b)".
+    own = table.columns[: table.columns.index(table.column(FORMAT_COLUMN))]
+    respelt = {f"se_{cells.folded(x)[2:]}": x for x in own if cells.folded(x).startswith("se")}
+    spellings = respelt | {name: name for name in table.columns}
+    return {name: column for name, column in spellings.items() if is_error_name(name)}
+
+
+def _testdesign(table: Table, names: dict[str, str], slope: str = "1") -> Layout:
     """PAR1, PAR2, ... are a, b and c, or a and thresholds; 1PL and PC items leave out the slope."""
     given, models = _numbered(names, "par"), table.frame[names["model"]]
     if "cats" not in names:
@@ -110,14 +136,14 @@ def _testdesign(table: Table, names: dict[str, str]) -> Layout:
     rows, faults = [], {}
     for number, model, *pars in table.frame[[names["model"], *given]].itertuples():
         kind = model.upper()
-        pars = ["1", *pars] if kind in ("1PL", "PC") else pars
+        pars = [slope, *pars] if kind in ("1PL", "PC") else pars
         count = _LOGISTIC_PARAMETERS.get(kind, 0)
         if not count and kind not in ("PC", "GPC", "GR", "GPCM", "GRM"):
             faults[number] = f"TestDesign has no model {model!r}"
         elif count and not all(par.lower() in cells.BLANKS for par in pars[count:]):
             faults[number] = f"it has too many parameters for a {kind} item"
         rows.append(pars[:count] if count else [pars[0], "", "", *pars[1:]])
-    layout = _with_parameters(table, rows, "a TestDesign pool", faults)
+    layout = _with_parameters(table, rows, TESTDESIGN, faults)
     layout.roles.spent = given
     if "cats" in names or not models.str.upper().str.fullmatch("[123]PL|G?PC|GR|").any():
         layout.roles.program, layout.roles.D = "an irtQ table", None
@@ -153,7 +179,7 @@ def _flexmirt(table: Table, names: dict[str, str]) -> Layout:
         models.append(model)
         rows.append([repr(float(value)) for value in row])
     table = replace(table, frame=table.frame.assign(model=models))
-    layout = _with_parameters(table, rows, "a flexMIRT parameter file", faults)
+    layout = _with_parameters(table, rows, FLEXMIRT, faults)
     layout.roles.of |= {"item": "label", "model": "model"}
     layout.roles.spent = spent
     return layout

@@ -34,6 +34,8 @@ class Reading:
     _notes: list[str]
     #: What must be settled before there is a pool.
     questions: list[Question]
+    #: Where the standard errors came from.
+    _errors_origin: str
 
     @property
     def pool(self) -> ItemPool:
@@ -71,6 +73,7 @@ class Reading:
             + (" (numbered here: the file has none)" if not self.has_ids else ""),
             "Areas": _counts(frame["content"]) or "none",
             "Attributes": first_few(list(self._items.attributes), 12) or "none",
+            "Std. errors": self._errors(),
         }
         for name in "abcd":
             low, high, mean = frame[name].agg(["min", "max", "mean"])
@@ -99,6 +102,16 @@ class Reading:
 
     def _repr_html_(self) -> str:
         return render('<pre style="white-space:pre-wrap">{{ text }}</pre>', text=self.text())
+
+    def _errors(self) -> str:
+        errors = self._items.standard_errors
+        if errors is None:
+            return "none"
+        known = [
+            f"{name} ({own.count():,} of {len(own):,}, median {own.median():.3f})"
+            for name, own in errors.items()
+        ]
+        return f"{first_few(known, 12)}, {self._errors_origin}"
 
     def _oddities(self) -> Iterator[str]:
         pool, roles = self._items, self._roles

@@ -3,6 +3,7 @@
 CHOOSE_ROWS = "with the option where"
 NAME_COLUMNS = "with the option columns"
 GIVE_HEADER = "give one with the option header"
+GIVE_ERRORS = "with the option standard_errors"
 GIVE_ENCODING = "give the encoding"
 USE_NO_AREAS = "to use none, map content to None"
 NAME_SLOPE = "map a to it"

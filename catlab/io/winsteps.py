@@ -16,6 +16,7 @@ from catlab.io.tables import Table
 MARKS = frozenset({"entry", "measure"})
 _STATUS = ("status", "st", "sts")
 _ONLY_FOR_ITEMS = {"g", "m", "grouping", "model", "recode", "discrim", "discrm", "discr"}
+_ERRORS = ("modlse", "error", "se", "realse")
 _NO_MEASURE = 9999
 _NEEDS_STEPS = "An item file lacks the steps of such items. Make a table: b, step1, step2, ..."
 
@@ -78,7 +79,9 @@ def items(table: Table, names: Mapping[str, str], *, confirmed: bool) -> Layout:
     }
     named = "name" in names and table.frame[names["name"]].all()
     of = {"item": names["name" if named else "entry"], "b": names["measure"]}
-    return Layout(table, Roles(of, "a Winsteps item file", D=1), faults)
+    known = [names[name] for name in ("modelse", *_ERRORS) if name in names]
+    errors = {"se_b": known[0]} if known else {}
+    return Layout(table, Roles(of, "a Winsteps item file", D=1, errors=errors), faults)
 
 
 def _subject(table: Table) -> str:
@@ -106,7 +109,7 @@ def _may_be_ratings(table: Table) -> str:
     count, score = _values(table, "count"), _values(table, "score")
     with np.errstate(all="ignore"):
         least = (score * (1 - score / count)) ** -0.5
-    too_small = _values(table, "modlse", "error", "se", "realse") + 0.005 < 0.85 * least
+    too_small = _values(table, *_ERRORS) + 0.005 < 0.85 * least
     if (too_small & np.isfinite(least)).sum() <= len(count) / 2:
         return ""
     return (

@@ -13,15 +13,15 @@ import pandas as pd
 from catlab._support import validate
 from catlab._support.files import create
 from catlab.io.cells import FORMULA, area_key
-from catlab.io.programs import FORMAT, FORMAT_COLUMN, OWN_ROLES
+from catlab.io.programs import FORMAT_COLUMN, OWN_ROLES, PLAIN, WITH_ERRORS, WITH_REVERSE_KEYS
 from catlab.items.pool import OWN_COLUMNS, REVERSE_KEYED, ItemPool
 
 
 def write_pool(pool: ItemPool, path: str | Path) -> None:
     """Save an item pool as a CSV file or an Excel workbook.
 
-    The file has a row for each item, with its parameters, content area and attributes. It also
-    states D, so `read_pool` reads it back as an equal pool, and needs no options.
+    The file has a row for each item, with its parameters, any standard errors, content area and
+    attributes. It also states D, so `read_pool` reads it back as an equal pool, with no options.
 
     Lesson 18 is about such files.
 
@@ -52,9 +52,12 @@ def write_pool(pool: ItemPool, path: str | Path) -> None:
         raise ValueError(
             "Some areas differ only in letter case, and would be read as one. Rename them."
         )
-    if pool.reverse_keyed.any():
+    version = WITH_REVERSE_KEYS if pool.reverse_keyed.any() else PLAIN
+    if (errors := pool.standard_errors) is not None:
+        own, version = own.join(errors.reset_index(drop=True)), WITH_ERRORS
+    if version != PLAIN:
         own[REVERSE_KEYED] = pool.reverse_keyed
-    own[[OWN_ROLES["scaling"], FORMAT_COLUMN]] = pool.D, FORMAT if REVERSE_KEYED in own else 1
+    own[[OWN_ROLES["scaling"], FORMAT_COLUMN]] = pool.D, version
     for name in pool.attributes:
         if name in own or str(name).lower().startswith("threshold"):
             raise ValueError(f"The attribute name {name!r} is one of the file's own. Rename it.")

@@ -12,6 +12,7 @@ _ON_A_PAGE = {
     remedies.NAME_COLUMNS: f"under “{PICKER}”",
     remedies.GIVE_HEADER: "add a first row that names the columns",
     remedies.GIVE_ENCODING: "save the file as CSV (UTF-8) and upload it again",
+    remedies.GIVE_ERRORS: "in columns such as se_a and se_b",
     remedies.USE_NO_AREAS: f"to use none, set “{AREAS}” to “None”",
     remedies.NAME_SLOPE: f"choose it under “{PICKER}”",
     remedies.MODEL_STATED: "the file",
