@@ -91,3 +91,11 @@ def flawed(model):
     hard = (pool.content == "Geometry") & (pool.b > 0.3)
     surplus = (pool.content == "Statistics") & ((pool.content == "Statistics").cumsum() > 20)
     return pool.subset(~hard & ~surplus)
+
+
+def scores_of(pool, theta, seed=0, blank=0.0):
+    """Everyone's answers to every item of any model, with a share of them left blank."""
+    rng, shape = np.random.default_rng(seed), (len(theta), len(pool))
+    below = pool.category_probabilities(theta).cumsum(axis=2)[..., :-1]
+    scores = np.minimum((below < rng.random((*shape, 1))).sum(axis=2), pool.model.top)
+    return np.where(rng.random(shape) < blank, np.nan, scores)

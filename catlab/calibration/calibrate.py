@@ -67,6 +67,17 @@ def calibrate(
         which is quicker, is used only if each item has 20 answers for every parameter of the fit.
     max_cycles : int
         The most EM cycles.
+    key : dict, list, str or file, optional
+        The right answers, if the answers are options such as A to E: `{item: "B"}`, a list in the
+        order of the columns, or a file with the columns item and key.
+    unanswered : str, optional
+        A blank means that the item was not given ("skip", the default). "wrong" scores it 0.
+    ignore, keep : list, optional
+        Columns that are not items; and columns that are, although they look like other data.
+    first_code, codes, missing, key_row : optional
+        How the answers are coded. See `read_responses`.
+    header, columns, where, sheet, encoding : optional
+        How the file is laid out. See `read_responses`.
 
     Returns
     -------

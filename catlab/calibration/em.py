@@ -19,7 +19,7 @@ from catlab.calibration.expectation import Answers, Expected, Grid
 from catlab.calibration.priors import Priors, pseudo_answers
 
 TOLERANCE = 2e-5  # the largest change of a slope or an intercept in the last cycle
-_LONGEST_STEP, _HALVINGS = 2.0, 12
+_SAFE_STEP, _LONGEST_STEP, _HALVINGS = 0.02, 2.0, 12
 _REMEMBERED = 12
 
 
@@ -187,11 +187,15 @@ def _improve(
     step = np.zeros_like(group.values)
     step[:, own] = np.linalg.solve(curvature, (score + pull)[:, own, None])[..., 0]
     step *= _LONGEST_STEP / np.maximum(np.abs(step).max(axis=1, keepdims=True), _LONGEST_STEP)
+    trial = group.at(group.values + step)
+    if np.abs(step).max() < _SAFE_STEP and _allowed(group, trial, priors).all():
+        return trial
     before = np.einsum("jkq,jkq->j", counts, logs) + priors.log_density(group)
     for _ in range(_HALVINGS):
         trial = group.at(group.values + step)
         after = np.einsum("jkq,jkq->j", counts, trial.log_chances(grid.nodes))
-        worse = ~(after + priors.log_density(trial) > before - 1e-8)
+        with np.errstate(divide="ignore", invalid="ignore"):  # a slope may land on 0
+            worse = ~(after + priors.log_density(trial) > before - 1e-8)
         worse |= ~_allowed(group, trial, priors)
         if not worse.any():
             return trial

@@ -61,7 +61,7 @@ class Answers:
         sizes = np.concatenate([np.full(len(group.items), group.top + 1) for group in groups])
         self._first, self._width = sizes.cumsum() - sizes, sizes.sum()
         self._ends = np.cumsum([len(group.items) * (group.top + 1) for group in groups])
-        self.sparse = np.count_nonzero(scores != NOT_GIVEN) < _SPARSE * scores.size
+        self.sparse = bool(np.count_nonzero(scores != NOT_GIVEN) < _SPARSE * scores.size)
         size = 16_384 if self.sparse else 2048
         parts = (slice(first, first + size) for first in range(0, len(scores), size))
         self._blocks = [(rows, self._marks(scores[rows][:, self._items])) for rows in parts]

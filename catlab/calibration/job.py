@@ -59,13 +59,10 @@ class Job:
         """The columns that are in the likelihood."""
         return np.concatenate([group.items for group in self.solution.estimates.groups])
 
-    def unlinked_sets(self) -> int:
-        return problems.unlinked_sets(self._scores, self.fitted, ~self._new)
-
     def _hold(self, pool: ItemPool) -> None:
         self.places = starting.places_in(pool, self.sheets.items)
         known, tops = self.places >= 0, pool.model.top[self.places]
-        for column in np.flatnonzero(known & (self._tops > tops)):
+        for column in np.flatnonzero(known & (self._tops > tops)).tolist():
             raise ValueError(
                 f"Item {str(self.sheets.items[column])!r} has scores up to {self._tops[column]} in "
                 f"the answers, and up to {tops[column]} in the fixed pool. Recode them, from 0."
@@ -87,7 +84,11 @@ class Job:
         for column in np.flatnonzero(self.reversed):
             counts[column, : self._tops[column] + 1] = self.counts[column, self._tops[column] :: -1]
         models = np.where(self._in_use, self.models, "").tolist()
-        new = starting.first_guesses(models, counts, self._tops, self.D * known.sd)
+        slope, takers = starting.targeting(self._scores, self._tops, counts)
+        if not known.groups and "Rasch" in models:
+            known = known._replace(sd=slope / self.D)
+        slopes = np.where(np.equal(models, "Rasch"), self.D * known.sd, slope)
+        new = starting.first_guesses(models, counts, self._tops, slopes, takers)
         start = known._replace(groups=[*known.groups, *new])
         self._check_size(start)
         self.answers = Answers(self._scores, start.groups)

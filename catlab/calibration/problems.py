@@ -168,18 +168,3 @@ def in_slopes(solution: Solution, counts: Ints, reversed_: Bools) -> Iterator[Pr
 def needs_prior(counts: Ints) -> Bools:
     total = counts.sum(axis=1)
     return (total < MANY_ANSWERS) | (total - counts.max(axis=1) < MANY_OTHERS)
-
-
-def unlinked_sets(scores: Ints, columns: Ints, anchors: Bools) -> int:
-    """How many sets the items fall into, with no person or fixed scale to join two of them."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    given = (scores >= 0)[:, columns]
-    if given.all(axis=1).any():
-        return 1
-    people, items = np.nonzero(given)
-    fixed = np.flatnonzero(anchors[columns])
-    ends = np.append(given.argmax(axis=1)[people], fixed[:-1]), np.append(items, fixed[1:])
-    links = coo_array((np.ones(len(ends[0]), bool), ends), (len(columns), len(columns)))
-    return int(connected_components(links, directed=False)[0])

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from catlab._support import pages
-from catlab._support.text import first_few, listed
-from catlab.calibration import estimates, priors
-from catlab.calibration.em import TOLERANCE
+from catlab._support.text import listed
+from catlab.calibration import doubts, estimates, priors
 from catlab.calibration.job import Job
 from catlab.calibration.standard_errors import quickest_method, standard_errors
 from catlab.items.distributions import Normal
@@ -67,10 +66,11 @@ class Calibration:
     def __init__(self, job: Job, se_method: str | None) -> None:
         solution, found = job.solution, job.solution.estimates
         self.se_method = se_method or quickest_method(solution)
-        errors = None
-        if solution.converged:
-            errors = standard_errors(job.answers, solution, self.se_method)
-        self.converged, self.items = errors is not None, estimates.item_table(job, errors)
+        failure = doubts.failure(job)
+        errors = None if failure else standard_errors(job.answers, solution, self.se_method)
+        if errors is None and not failure:
+            failure = doubts.undetermined(self.se_method)
+        self.converged, self.items = not failure, estimates.item_table(job, errors)
         self.log_likelihood, self.parameters = solution.expected.log_likelihood, found.size
         self.population = Normal(float(found.mean), float(found.sd))
         self.people = int(np.count_nonzero(job.sheets.scores.max(axis=1) >= 0))
@@ -81,9 +81,8 @@ class Calibration:
         ids = job.sheets.items
         rows = [(ids[x.column], x.problem, not x.left_out, x.advice) for x in job.problems]
         self.problems = pd.DataFrame(rows, columns=["item", "problem", "in_pool", "advice"])
-        self._failure = "" if self.converged else _failure(job, self.se_method)
+        self.warning = " ".join([failure] if failure else doubts.cautions(job))
         self._pool = estimates.pool_of(job, self.items) if self.converged else None
-        self._unlinked = _unlinked(job.unlinked_sets())
         self._notes = [
             *job.sheets.notes,
             *_scale(job, None if errors is None else errors.population * found.sd),
@@ -97,15 +96,6 @@ class Calibration:
         if self._pool is None:
             raise ValueError(f"This calibration has no pool. {self.warning}")
         return self._pool
-
-    @property
-    def warning(self) -> str:
-        gone = self.problems[~self.problems["in_pool"].astype(bool)]
-        named = [f"{x.item} ({x.problem})" for x in gone.itertuples()]
-        left_out = (
-            f"Left out of the pool: {first_few(named)}. The table of problems says what to do."
-        )
-        return " ".join(filter(None, [self._failure, named and left_out, self._unlinked]))
 
     def notes(self) -> list[str]:
         """How the answers were read, what sets the scale, and which priors were used."""
@@ -127,33 +117,6 @@ class Calibration:
         shown = self.items.dropna(axis=1, how="all").round(3)
         table = shown.to_html(index=False, max_rows=10, border=0, na_rep="")
         return f"{pages.paragraphs([repr(self)])}{table}"
-
-
-def _failure(job: Job, method: str) -> str:
-    solution = job.solution
-    if solution.converged:
-        other = ' Or use the "observed" information.' if method == "cross-product" else ""
-        return (
-            "The answers do not determine the parameters: different values fit them equally well. "
-            f"Use a simpler model, more people or more items.{other}"
-        )
-    changes = np.concatenate(solution.changes)
-    moving = job.fitted[np.argsort(-changes)[: np.count_nonzero(changes >= TOLERANCE)]]
-    other = "" if solution.priors.enabled else " Or turn the priors on."
-    return (
-        f"The estimates were still changing after {len(solution.history):,} cycles, most of all "
-        f"for {first_few(job.sheets.items[moving].tolist(), 3)}. Allow more cycles, use a simpler "
-        f"model, or leave those items out.{other}"
-    )
-
-
-def _unlinked(sets: int) -> str:
-    if sets == 1:
-        return ""
-    return (
-        f"The items fall into {sets} sets, and nobody answered items of two sets. The sets are on "
-        "one scale only if their people are equally able, as when forms are handed out at random."
-    )
 
 
 def _scale(job: Job, errors: np.ndarray | None) -> list[str]:

@@ -16,8 +16,9 @@ from catlab.calibration.priors import pseudo_answers
 METHODS = ("observed", "cross-product")
 # With this many answers to each item for every parameter, the quicker method is as good.
 _ANSWERS_PER_PARAMETER = 20
-_DEGREES = 4
-_NUDGE = 1e-4
+# A short test leaves wide posteriors, over which a gradient bends more.
+_DEGREES, _DEGREES_IF_WIDE, _WIDE_VARIANCE = 4, 10, 0.2
+_NUDGE = 1e-3
 
 
 class Unknowns(NamedTuple):
@@ -29,9 +30,13 @@ class Unknowns(NamedTuple):
     basis: Floats
 
 
+#: A group, its unknowns, and the derivatives by those: score × unknown × item × node.
+Part = tuple[Curves, Unknowns, Floats]
+
+
 class Errors(NamedTuple):
-    #: For each group, item × parameter: of the slope, each threshold, any c, and the thresholds' mean.
-    #: All are on the scale of z, held still.
+    #: For each group, item × parameter, on the scale of z: the slope, each threshold, any c, and
+    #: the mean of the thresholds.
     items: list[Floats]
     #: Of the population's mean and SD, in SDs.
     population: Floats
@@ -56,7 +61,7 @@ def standard_errors(answers: Answers, solution: Solution, method: str) -> Errors
     matrix[known, known] = 1
     diagonal = matrix.diagonal().copy()
     root, failed = lapack.dpotrf(matrix.T, overwrite_a=True)
-    if failed or (root.diagonal() ** 2 < 1e-6 * diagonal).any():
+    if failed or not (root.diagonal() ** 2 > 1e-6 * diagonal).all():
         return None
     upper = lapack.dpotri(root, overwrite_c=True)[0]
     upper[known, known] = 0
@@ -112,15 +117,16 @@ def _information(
     """
     groups, grid, observed = solution.estimates.groups, solution.grid, method == "observed"
     terms, matrix = [group.terms(grid.nodes) for group in groups], np.zeros((size, size))
-    # For each group, item × score × node × unknown.
-    rates = [
-        np.einsum("jpkq,jpr->jkqr", derivatives, own.basis, order="C")
-        for (_, derivatives), own in zip(terms, unknowns, strict=True)
+    parts = [
+        (group, own, np.einsum("jpkq,jpr->krjq", derivatives, own.basis, order="C"))
+        for group, own, (_, derivatives) in zip(groups, unknowns, terms, strict=True)
     ]
+    degrees = _DEGREES_IF_WIDE if solution.expected.variance.mean() > _WIDE_VARIANCE else _DEGREES
+    products = _sparse_products if answers.sparse else _dense_products
     for rows, _, weights, _ in answers.posteriors([logs for logs, _ in terms], grid):
         by_item = np.ascontiguousarray(answers.scores[rows].T)
-        for weighted in _polynomials(weights, grid.nodes) if observed else [weights]:
-            _add_products(matrix, weighted, by_item, groups, unknowns, rates, answers.sparse)
+        for weighted in _polynomials(weights, grid.nodes, degrees) if observed else [weights]:
+            matrix += products(weighted, by_item, parts, size)
     if observed:
         matrix *= -1
     for group, (_, derivatives), counts, own in zip(
@@ -139,19 +145,22 @@ def _information(
 
 def _curvature(group: Curves, counts: Floats, nodes: Floats) -> Floats:
     """Item × parameter × parameter: minus the second derivatives, with abilities known."""
-    count = group.values.shape[1]
+    count, nudge = group.values.shape[1], np.full((len(group.items), 1), _NUDGE)
+    if group.family == "GRM":  # its intercepts must not pass each other
+        gaps = -np.diff(group.values[:, group.intercepts])
+        nudge = (gaps / 20).min(axis=1, keepdims=True, initial=_NUDGE)
     slopes = [
-        gradient(group.at(group.values + nudge).terms(nodes)[1], counts)
-        for nudge in _NUDGE * np.vstack([-np.eye(count), np.eye(count)])
+        gradient(group.at(group.values + nudge * way).terms(nodes)[1], counts) / (2 * nudge)
+        for way in np.vstack([-np.eye(count), np.eye(count)])
     ]
-    return np.subtract(slopes[:count], slopes[count:]).swapaxes(0, 1) / (2 * _NUDGE)
+    return np.subtract(slopes[:count], slopes[count:]).swapaxes(0, 1)
 
 
-def _polynomials(weights: Floats, nodes: Floats) -> Iterator[Floats]:
+def _polynomials(weights: Floats, nodes: Floats, degrees: int) -> Iterator[Floats]:
     """Each person's weights times their orthonormal polynomials of degree 1, 2, ... (Stieltjes)."""
     earlier, latest, norm = np.zeros_like(weights), np.ones_like(weights), np.zeros((1, 1))
     weighted = weights
-    for _ in range(_DEGREES):
+    for _ in range(degrees):
         centre = (weighted * latest) @ nodes
         earlier, latest = latest, (nodes - centre[:, None]) * latest - norm * earlier
         weighted = weights * latest
@@ -161,31 +170,33 @@ def _polynomials(weights: Floats, nodes: Floats) -> Iterator[Floats]:
         yield weighted
 
 
-def _add_products(
-    matrix: Floats,
-    weighted: Floats,
-    by_item: Ints,
-    groups: list[Curves],
-    unknowns: list[Unknowns],
-    rates: list[Floats],
-    sparse: bool,
-) -> None:
-    """Add S′S, where S is person × unknown: each gradient, summed over the `weighted` nodes."""
+def _dense_products(weighted: Floats, scores: Ints, parts: list[Part], size: int) -> Floats:
+    """S′S, where S is person × unknown: each gradient, summed over the `weighted` nodes."""
+    table = np.zeros((size, len(weighted)))
+    for group, own, rates in parts:
+        given, count = scores[group.items], group.values[:, group.own].shape[1]
+        sums = np.zeros((rates.shape[1], *given.shape))
+        for score, rate in enumerate(rates):
+            each = (rate.reshape(-1, rate.shape[2]) @ weighted.T).reshape(sums.shape)
+            sums += np.multiply(each, given == score, out=each)
+        table[own.places[:, :count].T] = sums[:count]
+        if group.role != "free":
+            table[-2:] += sums[count:].sum(axis=1)
+    return table @ table.T
+
+
+def _sparse_products(weighted: Floats, scores: Ints, parts: list[Part], size: int) -> Floats:
+    """The same, where most people did not answer most items."""
     from scipy.sparse import coo_array
 
     people, places, values = [], [], []
-    for group, own, rate in zip(groups, unknowns, rates, strict=True):
+    for group, own, rates in parts:
         for item, column in enumerate(group.items):
-            for score in range(group.top + 1):
-                who = np.flatnonzero(by_item[column] == score)
+            for score, rate in enumerate(rates):
+                who = np.flatnonzero(scores[column] == score)
                 people.append(who.repeat(own.places.shape[1]))
                 places.append(np.tile(own.places[item], len(who)))
-                values.append((weighted.take(who, axis=0) @ rate[item, score]).ravel())
+                values.append((weighted.take(who, axis=0) @ rate[:, item].T).ravel())
     cells = np.concatenate(people), np.concatenate(places)
-    table = coo_array((np.concatenate(values), cells), (len(weighted), len(matrix)))
-    if sparse:
-        product = (table.T.tocsr() @ table.tocsr()).tocoo()
-        matrix[product.coords] += product.data
-    else:
-        dense = table.toarray()
-        matrix += dense.T @ dense
+    table = coo_array((np.concatenate(values), cells), (len(weighted), size)).tocsr()
+    return (table.T.tocsr() @ table).toarray()

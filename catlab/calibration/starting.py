@@ -11,17 +11,19 @@ import pandas as pd
 from scipy.special import logit
 
 from catlab._support import validate
-from catlab._support.arrays import Ints
+from catlab._support.arrays import Floats, Ints
 from catlab._support.text import first_few
 from catlab.calibration.curves import Curves, curves_of, grouped
 from catlab.calibration.em import Estimates
 from catlab.calibration.priors import GUESS_MEAN
+from catlab.engine.responses import NOT_GIVEN
 from catlab.io.cells import caseless
 from catlab.items.pool import ItemPool, label_text
 from catlab.items.span import usual_range
 
 MODELS = ("Rasch", "2PL", "3PL", "GRM", "GPCM")
 DEFAULT_MODEL = "2PL+GPCM"
+_NEARLY_COMPLETE, _ROUNDS = 0.9, 40
 _SPELLINGS = {name.lower(): name for name in MODELS} | {"pcm": "Rasch", "graded": "GRM"}
 
 
@@ -100,7 +102,36 @@ def held_fixed(pool: ItemPool, places: Ints) -> Estimates:
     return Estimates([replace(group, items=columns[group.items]) for group in groups], mean, sd)
 
 
-def first_guesses(models: list[str], counts: Ints, tops: Ints, rasch_slope: float) -> list[Curves]:
+def targeting(scores: Ints, tops: Ints, counts: Ints) -> tuple[float, Floats]:
+    """A rough slope for all items, and the mean z of the people who were given each.
+
+    In an adaptive test every item is answered correctly about half the time. Started at one
+    difficulty, the items would settle on a false maximum. This is Cohen's (1979) PROX: a person
+    stands above their items by the logit of their score, and an item below its people likewise.
+    """
+    answers = counts.sum(axis=1)
+    if answers.sum() > _NEARLY_COMPLETE * scores.size:
+        return 1.0, np.zeros(len(tops))
+    from scipy.sparse import csr_array
+
+    people, items = np.nonzero(scores != NOT_GIVEN)
+    given = csr_array((np.ones(len(people)), (people, items)), scores.shape)
+    shares = scores[people, items] / tops[items]
+    lengths = np.bincount(people, minlength=len(scores))
+    lead = logit((np.bincount(people, shares, len(scores)) + 0.5) / (lengths + 1))
+    ease = logit((np.bincount(items, shares, len(tops)) + 0.5) / (answers + 1))
+    takers = np.zeros(len(tops))
+    for _ in range(_ROUNDS):
+        ability = given @ (takers - ease) / np.maximum(lengths, 1) + lead
+        ability -= ability[lengths > 0].mean()
+        takers = given.T @ ability / np.maximum(answers, 1)
+    sd = max(ability[lengths > 0].std(), 0.1)
+    return float(np.clip(sd, 1, 2)), takers / sd
+
+
+def first_guesses(
+    models: list[str], counts: Ints, tops: Ints, slopes: Floats, takers: Floats
+) -> list[Curves]:
     """Curves for the items that have a model, from the share of people at each score."""
     groups = []
     for (model, top), items in grouped(list(zip(models, tops, strict=True))).items():
@@ -111,8 +142,8 @@ def first_guesses(models: list[str], counts: Ints, tops: Ints, rasch_slope: floa
         at_least = own[:, :0:-1].cumsum(axis=1)[:, ::-1] / own.sum(axis=1, keepdims=True)
         if family == "3PL":
             at_least = np.maximum((at_least - 0.2) / 0.8, at_least / 4)
-        values = [np.full((len(items), 1), rasch_slope if model == "Rasch" else 1.0)]
-        values.append(1.2 * logit(at_least))  # 1.2 undoes the averaging over abilities
+        # 1.2 undoes the averaging over abilities.
+        values = [slopes[items, None], 1.2 * logit(at_least) - (slopes * takers)[items, None]]
         if family == "3PL":
             values.append(np.full((len(items), 1), GUESS_MEAN))
         role: Any = "rasch" if model == "Rasch" else "free"

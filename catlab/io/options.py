@@ -24,7 +24,7 @@ def options_of(*takers: Callable[..., Any], owner: str = "") -> Callable[[Reader
 
         @functools.wraps(reader)
         def checked(*arguments: Any, **keywords: Any) -> Any:
-            validate.names((x for x in keywords if x not in own), options, owner or reader.__name__)
+            validate.names(keywords, [*options, *own], owner or reader.__name__)
             return reader(*arguments, **keywords)
 
         shown = signature.replace(parameters=[*own.values(), *options.values()])
