@@ -18,6 +18,10 @@ from catlab.audit.prescription import prescribe
 from catlab.audit.retirement import Retirement, retire
 from catlab.audit.typical import add_items
 from catlab.calibration.calibrate import calibrate
+from catlab.calibration.fit.dimensions import Dimensionality, dimensionality
+from catlab.calibration.fit.items import item_fit
+from catlab.calibration.fit.pairs import local_dependence
+from catlab.calibration.fit.persons import person_fit
 from catlab.calibration.result import Calibration
 from catlab.design.averaging import (
     KullbackLeibler,

@@ -5,6 +5,7 @@ the course's theme, and a renderer that draws every Altair chart in the kernel, 
 `altair.renderers.enable("default")` brings back Altair's own renderer, which needs a network.
 
 - Items: `item_curves`, `efficiency`.
+- Fit to real answers: `item_fit`, `dimensionality`.
 - One test: `progress`, `ipui_by_step`, `next_item`, `candidates`, `likelihood`.
 - A pool's weak spots: `pool_by_area`, `by_ability`, `ipui_spread`, `ipui_by_position`,
   `ipui_by_estimate`, `difficulty_by_estimate`.
@@ -25,6 +26,7 @@ from catlab.charts.diagnosis import (
     pool_by_area,
 )
 from catlab.charts.examinee import candidates, ipui_by_step, likelihood, next_item, progress
+from catlab.charts.fit import dimensionality, item_fit
 from catlab.charts.items import efficiency, item_curves
 from catlab.charts.pool_review import exposure, gain, ipui_and_se, pool_map, retirement, weak_map
 from catlab.charts.studies import against_published, agreement, blueprint, differences

@@ -1,0 +1,1 @@
+"""Whether answers fit a pool: its items, its people, pairs of items, and the single dimension."""
