@@ -1,10 +1,11 @@
 """Writing files whole or not at all, and never over a user's."""
 
 import contextlib
+import itertools
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 
@@ -64,6 +65,27 @@ def draft_folder(folder: Path) -> Iterator[Path]:
         yield draft
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def move_in(draft: Path, folder: Path, outdated: Iterable[Path] = ()) -> Path | None:
+    """Move a draft's files into `folder`, all or none.
+
+    Files in their way, and any `outdated` ones, go to a new folder there, which is returned.
+    """
+    files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
+    earlier = (folder / f"earlier-{number}" for number in itertools.count(1))
+    archive = next(path for path in earlier if not path.exists())
+    taken = [file for file in sorted({*files, *outdated}) if (folder / file).exists()]
+    moves = [(folder / file, archive / file) for file in taken]
+    moves += [(draft / file, folder / file) for file in files]
+    for _, target in moves:  # all that can fail for want of room, before anything moves
+        target.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as undo:  # Windows will not move a table that is open in Excel
+        for source, target in moves:
+            source.rename(target)
+            undo.callback(target.rename, source)
+        undo.pop_all()
+    return archive if taken else None
 
 
 def _draft_in(folder: Path) -> Path:

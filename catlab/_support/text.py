@@ -18,3 +18,7 @@ def first_few(things: Sequence[Any], most: int = 6, between: str = ", ") -> str:
     """The first few, and how many more there are."""
     more = f"{between}and {len(things) - most:,} more" if len(things) > most else ""
     return between.join(str(thing)[:120] for thing in things[:most]) + more
+
+
+def counted(number: int, one: str = "item", many: str = "items") -> str:
+    return f"{number:,} {one if number == 1 else many}"

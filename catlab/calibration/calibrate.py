@@ -10,7 +10,7 @@ from catlab.calibration.job import CYCLES, Job
 from catlab.calibration.result import Calibration
 from catlab.calibration.standard_errors import METHODS
 from catlab.calibration.starting import DEFAULT_MODEL
-from catlab.io.answer_sheets import read_sheets
+from catlab.io.answer_sheets import AnswerSheets, read_sheets
 from catlab.io.options import options_of
 from catlab.items.pool import A_POOL, ItemPool
 
@@ -99,7 +99,8 @@ def calibrate(
     cycles, D = validate.count("max_cycles", max_cycles), _scaling(D, fixed)
     if se_method not in (None, *METHODS):
         raise ValueError(f"There is no se_method {se_method!r}. Choose {' or '.join(METHODS)}.")
-    job = Job(read_sheets(responses, **options), model, D, fixed)
+    sheets = responses if isinstance(responses, AnswerSheets) else read_sheets(responses, **options)
+    job = Job(sheets, model, D, fixed)
     with machine.tuned():
         job.run(priors, keep_reversed, cycles)
         fit = Calibration(job, se_method)

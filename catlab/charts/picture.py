@@ -46,14 +46,17 @@ class Picture:
     def html(self) -> str:
         return render(_IMAGE, svg=self._encoded(), alt=self.alt)
 
+    def responsive(self) -> str:
+        """Where size costs nothing, a phone gets a drawing of its own."""
+        return render(_RESPONSIVE, svg=Picture(self.spec, _PHONE)._encoded(), wide=self.html())
+
     def _encoded(self) -> str:
         return base64.b64encode(self._svg.encode()).decode()
 
     def bundle(self) -> dict[str, str]:
         """For a notebook output. The PNG serves viewers that strip HTML."""
-        if static.is_a_page():  # where size costs nothing, a phone gets a drawing of its own
-            html = render(_RESPONSIVE, svg=Picture(self.spec, _PHONE)._encoded(), wide=self.html())
-            return {"text/html": html, "text/plain": self.alt}
+        if static.is_a_page():
+            return {"text/html": self.responsive(), "text/plain": self.alt}
         drawn, small = io.BytesIO(vl_convert.svg_to_png(self._svg)), io.BytesIO()
         image = Image.open(drawn).convert("RGB")
         image.quantize(128, Image.Quantize.MAXCOVERAGE).save(small, "PNG")

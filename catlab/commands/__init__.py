@@ -15,6 +15,7 @@ _COMMANDS = {
     "handout": "write student copies of the lessons, and the teacher's keys",
     "report": "run a notebook and write one offline HTML file",
     "study": "run a simulation study; run it again to resume",
+    "calibrate": "estimate item parameters from answers; write a bank and a report",
     "inspect": "show how an item bank is read",
     "audit": "judge item banks; write a report and an item-writing plan",
 }

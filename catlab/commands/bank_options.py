@@ -2,7 +2,7 @@
 
 import argparse
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from catlab.io.columns import SERIES
@@ -17,14 +17,6 @@ _PLAIN = (
 def add_to(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading the bank").add_argument
     add("--scaling", dest="D", type=float, help="1 for the logistic metric, 1.7 for the normal")
-    add(
-        "--column", action="append", default=[], metavar="ROLE=NAME",
-        help="such as b=beta or thresholds=t1,t2; content= means that there is none",
-    )  # fmt: skip
-    add(
-        "--where", action="append", default=[], metavar="COLUMN=VALUE",
-        help="keep these rows; repeat it for more values or columns",
-    )  # fmt: skip
     add("--model", help="GRM or GPCM, for thresholds of no stated model")
     add("--steps", help="b-d or b+d, for a location with steps")
     add("--zeros", help="padding or values, for zeros at the end of an item's steps")
@@ -33,11 +25,27 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     add("--attributes", metavar="FILE", help="a table to join by item id")
     add("--standard-errors", metavar="FILE", help="TestDesign's, or a table of item, se_a, se_b")
     add("--header", type=lambda text: text.split(","), help="such as item,a,b, if it has none")
+    add_table_flags(add, "such as b=beta or thresholds=t1,t2; content= means that there is none")
+
+
+def add_table_flags(add: Callable[..., Any], roles: str) -> None:
+    """The flags for any file that holds a table."""
+    add("--column", action="append", default=[], metavar="ROLE=NAME", help=roles)
+    add(
+        "--where", action="append", default=[], metavar="COLUMN=VALUE",
+        help="keep these rows; repeat it for more values or columns",
+    )  # fmt: skip
     add("--sheet", metavar="NAME")
     add("--encoding", metavar="NAME", help="if it is not Unicode or Western, such as shift_jis")
 
 
 def given(options: argparse.Namespace) -> dict[str, Any]:
+    found = {name: getattr(options, name) for name in _PLAIN}
+    stated = {name: x for name, x in found.items() if x is not None and x is not False}
+    return stated | table_options(options)
+
+
+def table_options(options: argparse.Namespace) -> dict[str, Any]:
     columns: dict[str, Any] = {}
     for role, names in pairs(options.column, "--column"):
         if role in columns:
@@ -46,12 +54,7 @@ def given(options: argparse.Namespace) -> dict[str, Any]:
     where: dict[str, list[str]] = {}
     for column, value in pairs(options.where, "--where"):
         where.setdefault(column, []).append(value)
-    found = {name: getattr(options, name) for name in _PLAIN} | {"columns": columns, "where": where}
-    return {
-        name: value
-        for name, value in found.items()
-        if value not in (None, {}) and value is not False
-    }
+    return {name: x for name, x in (("columns", columns), ("where", where)) if x}
 
 
 def pairs(texts: list[str], flag: str) -> list[tuple[str, str]]:

@@ -104,6 +104,11 @@ def read_sheets(
     ids = marks.items.tolist()
     if empty := [label for label, own in zip(ids, doubts.values, strict=True) if not own.used]:
         table.notes.append(f"Nobody answered {first_few(empty)}.")
+    if blanks:
+        taken = "were scored 0" if wrong else "count as not given, and not as wrong"
+        table.notes.append(
+            f"The blanks ({blanks:,}, or {blanks / scores.size:.1%} of the cells) {taken}."
+        )
     right = {ids[n]: option_name(keys[n].right) for n in sorted(keys)}
     notes = tuple(table.notes)
     return AnswerSheets(marks.items, marks.people, scores, choices, options, right, blanks, notes)

@@ -1,5 +1,6 @@
 """What a file leaves open, asked so that a person, a command line or a widget can answer."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,6 +10,15 @@ Options = Mapping[str, Any]
 
 def as_arguments(options: Options) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in options.items())
+
+
+def as_flags(flag: str, options: Options) -> str:
+    """For a command that takes a reader's options as `flag NAME=VALUE`."""
+    pairs = (f"{name}={value!r}" for name, value in options.items())
+    # A shell needs no escapes for double quotes inside single ones.
+    return shlex.join(
+        x for text in pairs for x in (flag, text if '"' in text else text.replace("'", '"'))
+    )
 
 
 @dataclass(frozen=True)
