@@ -72,6 +72,9 @@ class Prescription(wording.Findings):
         Whether items were left out because they would have caused a new fault.
     improvement : Improvement
         The paired differences between `before` and `after`.
+    estimated : bool
+        Whether the pool's parameters are known to have errors. The findings then say that the plan
+        takes them as exact.
 
     Attributes
     ----------
@@ -111,6 +114,7 @@ class Prescription(wording.Findings):
     asked_for: int | None
     held_back: bool
     improvement: Improvement
+    estimated: bool = False
 
     @property
     def worthwhile(self) -> bool:
@@ -136,7 +140,16 @@ class Prescription(wording.Findings):
 
     def headlines(self) -> list[str]:
         """The main findings in sentences: what to write, and what it would change."""
-        return _headlines(self)
+        caveat = (
+            "The plan's figures take all item parameters as exact, also those of the new items. "
+            "Audit the pool again when the new items are calibrated."
+        )
+        return _headlines(self) + [caveat] * (self.estimated and not self.order.empty)
+
+    @property
+    def provided(self) -> str:
+        """What a statement that the pool would be sound must add, or ""."""
+        return " if the parameters are taken as exact" if self.estimated else ""
 
 
 def _headlines(plan: Prescription) -> list[str]:
@@ -267,7 +280,7 @@ def _verdict(plan: Prescription) -> list[str]:
         return []
     close = ", though it would be close to a limit" if after.close else ""
     if after.sound:
-        return [f"With the new items, the pool would be sound{close}."]
+        return [f"With the new items, the pool would be sound{plan.provided}{close}."]
     still = "not" if before.sound else "still not"
     return [
         f"With the new items, the pool would {still} be sound{close}: "

@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from catlab._support.text import first_few, listed
-from catlab.audit import wording
-from catlab.audit.checks import AT_LEAST, checks
+from catlab.audit import parameter_words, wording
+from catlab.audit.checks import AT_LEAST, ERRING, checks
 from catlab.audit.evidence import Evidence
-from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, adapts, first_trial
+from catlab.audit.parameter_error import ParameterEffect
+from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, Standards, adapts, first_trial
 from catlab.audit.trial import Trial
+from catlab.calibration.plausible import checked_size
 from catlab.design.design import Design
 from catlab.design.optimum import OwnPeak
 from catlab.items.pool import ItemPool
@@ -26,6 +28,7 @@ def diagnose(
     *,
     cut: Any = None,
     scale: ReportingScale | None = None,
+    calibration_size: int | None = None,
     floor: float = FLOOR,
     tolerance: float = TOLERANCE,
     reliability: float = RELIABILITY,
@@ -38,6 +41,9 @@ def diagnose(
     reliability, weak spots, examinees under the IPUI threshold, tests that run out of items or miss
     the target standard error, and the coverage of 95% intervals. A weak spot is a range of ability
     at which a content area lacks suitable items.
+
+    If the pool has standard errors, or you give `calibration_size`, the coverage and the
+    reliability are also checked with the error in the item parameters, as lesson 26 explains.
 
     `floor`, `tolerance` and `reliability` are choices of policy, not standards of the field. If the
     pool cannot meet a rule of the design, such as its exposure cap, no error is raised. The test is
@@ -56,6 +62,9 @@ def diagnose(
     scale : ReportingScale, optional
         The scale on which scores are reported. With it, `theta`, `cut` and the results are on that
         scale. The pool, the design and the runs stay on θ.
+    calibration_size : int, optional
+        How many people answered each item in its calibration, as `sample_size` in
+        `plausible_pool`. They are taken to be like this population.
     floor : float
         The IPUI threshold: an examinee's IPUI under this value is too low.
     tolerance : float
@@ -87,9 +96,12 @@ def diagnose(
     'harder'
     """
     settings = cut, scale, floor, tolerance, reliability, examinees
-    found = Diagnosis(*first_trial(pool, design, theta, *settings, seed))
+    if calibration_size is not None:
+        calibration_size = checked_size("calibration_size", calibration_size)
+    found = Diagnosis(*first_trial(pool, design, theta, *settings, seed), calibration_size)
     if found.close and examinees is None and not found.cuts:  # with cuts, it is large already
-        return Diagnosis(*first_trial(pool, design, theta, *settings, found.seed, more=True))
+        larger = first_trial(pool, design, theta, *settings, found.seed, more=True)
+        return Diagnosis(*larger, calibration_size)
     return found
 
 
@@ -106,6 +118,10 @@ class Diagnosis(Evidence, wording.Findings):
         The simulation, with the design that was asked for and the design that could be run.
     standards : Standards
         The limits, cut scores and reporting scale by which it is judged.
+    calibration_size : int, optional
+        As in `diagnose`.
+    as_exact : bool
+        Whether to leave out parameter error, as the trials of a plan or a retirement do.
 
     Attributes
     ----------
@@ -125,7 +141,11 @@ class Diagnosis(Evidence, wording.Findings):
         For each weak spot, the largest first: its `area`, which items it `needs`, the abilities
         from `low` to `high`, and the `share` of examinees affected.
     measures : pandas.DataFrame
-        `run.summary()`, with further rows such as `under_floor`, `coverage` and `ran_out`.
+        `run.summary()`, with further rows such as `under_floor` and `ran_out`.
+    parameter_error : pandas.DataFrame or None
+        The reported `se`, the actual error `rmse`, `coverage`, reliability and any `accuracy`, in
+        the rows "with parameters taken as exact" and "with parameter error". It is None if nothing
+        is known about that error. Every other table but `checks` takes the parameters as exact.
     by_ability, by_band : pandas.DataFrame
         IPUI, the standard error and more, in narrow and in wide bands of true ability.
     by_area, by_position, by_area_and_ability : pandas.DataFrame
@@ -152,14 +172,31 @@ class Diagnosis(Evidence, wording.Findings):
     [[60, 10, 0]]
     """
 
+    def __init__(
+        self,
+        trial: Trial,
+        standards: Standards,
+        calibration_size: int | None = None,
+        *,
+        as_exact: bool = False,
+    ) -> None:
+        super().__init__(trial, standards)
+        known = calibration_size is not None or self.run.pool.standard_errors is not None
+        self.effect = ParameterEffect(self, calibration_size) if known and not as_exact else None
+
     def of(self, trial: Trial) -> Diagnosis:
-        """The diagnosis of another `trial`, judged by the same standards."""
-        return Diagnosis(trial, self.standards)
+        """The diagnosis of another `trial` by the same standards, with its parameters as exact."""
+        return Diagnosis(trial, self.standards, as_exact=True)
+
+    @property
+    def parameter_error(self) -> pd.DataFrame | None:
+        """The precision with exact parameters and with their error, if that is known."""
+        return None if self.effect is None else self.effect.table
 
     @cached_property
     def checks(self) -> pd.DataFrame:
         """What the verdict rests on: each check's `value`, `limit`, and whether it is `met`."""
-        return checks(self)
+        return checks(self, self.effect)
 
     @property
     def failed(self) -> list[str]:
@@ -184,10 +221,15 @@ class Diagnosis(Evidence, wording.Findings):
         doubt = " The result is close to a limit, so another simulation might differ."
         doubt = doubt if self.close else ""
         if self.sound:
+            if self.effect and self.effect.matters:
+                doubt = (
+                    " But it reports standard errors that are too small: with the error in its "
+                    f"item parameters, {parameter_words.coverage(self.effect)}.{doubt}"
+                )
             return (
                 f"Yes. The pool is sound: it does its job for this test and these examinees.{doubt}"
             )
-        value, failed = self.checks["value"], self.failed
+        value, failed = self.checks["value"], self._causes
         if "coverage" in failed:  # the other checks rest on the estimates
             failed = ["coverage"]
         elif {"weak_spot", "badly_served"} & set(failed):
@@ -200,17 +242,18 @@ class Diagnosis(Evidence, wording.Findings):
 
     def faults(self) -> list[str]:
         """A sentence or two for each fault of the pool, the most serious first."""
-        value, failed, spots = self.measures["value"], self.failed, self.weak_spots
+        value, failed, spots = self.measures["value"], self._causes, self.weak_spots
         faults = wording.shortages(self.supply, self.cap) if not self.feasible else []
         if not self.feasible and not faults:
             faults.append(self.trial.refusal)
         if "coverage" in failed:
             held, bias = wording.percent(value["coverage"]), self.scale.text(value["bias"], 2)
             faults.append(
-                f"The 95% intervals hold the true ability only {held} of the time, "
+                f"{self._if_exact} 95% intervals hold the true ability only {held} of the time, "
                 f"and scores are off by {bias} on average. Check the estimator's prior and bounds: "
                 "IPUI judges items at these estimates, and may flatter the pool."
             )
+        faults += [self._erring(name) for name in failed if name.endswith(ERRING)]
         if "ran_out" in failed:
             faults.append(
                 f"{wording.percent(value['ran_out'])} of tests end early, as no item is left."
@@ -223,10 +266,10 @@ class Diagnosis(Evidence, wording.Findings):
             )
         if "missed_se" in failed:
             faults.append(self._missed_se())
-        for name in (name for name in failed if name.startswith("reliability")):
+        for name in (name for name in failed if name == self.reliability[0]):
             where = " near the cut score" if name.endswith("cut") else ""
             faults.append(
-                f"The reliability{where} is {wording.signed(self.checks['value'][name], 2)}, "
+                f"{self._if_exact} reliability{where} is {wording.signed(self.reliability[1], 2)}, "
                 f"and at least {self.standards.reliability:g} is required. "
                 "A longer test, or items of higher discrimination, would raise it."
             )
@@ -265,8 +308,9 @@ class Diagnosis(Evidence, wording.Findings):
         doubtful = value["coverage"] < 0.93 - 2 * self.measures["mc_error"]["coverage"]
         if doubtful and "coverage" not in self.failed:
             notes.append(
-                f"The 95% intervals hold the true ability {wording.percent(value['coverage'])} of "
-                "the time, so the reported standard errors mislead."
+                f"{self._if_exact} 95% intervals hold the true ability "
+                f"{wording.percent(value['coverage'])} of the time, so the reported standard "
+                "errors mislead."
             )
         return notes
 
@@ -294,12 +338,40 @@ class Diagnosis(Evidence, wording.Findings):
 
     def overview(self) -> str:
         """The test length, the precision, any decisions and the IPUI, in a few sentences."""
-        return " ".join([self._precision(), *self._decisions(), self._targeting()])
+        caveat = [wording.AS_EXACT] if self.effect else []
+        return " ".join([self._precision(), *self._decisions(), self._targeting(), *caveat])
+
+    def parameter_findings(self) -> list[str]:
+        """Sentences on what the error in the item parameters does, if that error is known."""
+        return parameter_words.findings(self, self.effect) if self.effect else []
 
     def findings(self) -> list[str]:
-        """The verdict, the faults, any minor gap, the overview and the cautions, as a list."""
+        """The verdict, the faults, any minor gap, the figures and the cautions, as a list."""
         flaws = [*self.faults(), *self.minor_gaps()]
-        return [self.verdict(), *flaws, self.overview(), *self.cautions()]
+        erring = [" ".join(self.parameter_findings())] if self.effect else []
+        return [self.verdict(), *flaws, self.overview(), *erring, *self.cautions()]
+
+    @property
+    def _causes(self) -> list[str]:
+        """The failed checks. Parameter error is not blamed for what fails without it too."""
+        failed = self.failed
+        return [x for x in failed if not (x.endswith(ERRING) and x.removesuffix(ERRING) in failed)]
+
+    @property
+    def _if_exact(self) -> str:
+        return "Even with the parameters taken as exact, the" if self.effect else "The"
+
+    def _erring(self, check: str) -> str:
+        value, limit = self.checks["value"][check], self.checks["limit"][check]
+        if self.effect and check.startswith("coverage"):
+            fault = f"{parameter_words.coverage(self.effect)}, and at least {limit:.0%} is required"
+        else:
+            where = " near the cut score" * ("near_cut" in check)
+            fault = (
+                f"the reliability{where} is {wording.signed(value, 3)}, and at least {limit:g} is "
+                "required"
+            )
+        return f"With the error in the item parameters, {fault}."
 
     def _precision(self) -> str:
         value, ceded = self.measures["value"], self.concessions

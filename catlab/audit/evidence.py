@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
+from catlab._support.arrays import Bools
 from catlab.audit.standards import Standards, noise_factor
 from catlab.audit.trial import Trial
 from catlab.audit.weak_spots import badly_served, service, weak_spots
@@ -74,7 +74,7 @@ class Evidence:
 
     @cached_property
     def measures(self) -> pd.DataFrame:
-        """`run.summary()`, with the audit's own: `under_floor`, `coverage`, `ran_out` and more."""
+        """`run.summary()`, with the audit's own: `under_floor`, `ran_out` and more."""
         people, cuts, table = self.run.examinees, self.standards.cuts, self.run.summary()
         theta = people["theta"].to_numpy()
         own = self._per_examinee
@@ -82,16 +82,33 @@ class Evidence:
         if cuts:
             more |= outcomes.decisions(theta, people["estimate"].to_numpy(), cuts)
             more["consistency"] = self._same_level_twice(cuts)
-        # A test that is built for a decision need not be precise far from it.
-        target = self.standards.fixed_target
-        places = self.trial.asked.stop.cuts or (() if target is None else (target,))
-        if places and np.ptp(theta):
-            near = people["se"][self.standards.is_near(theta, places)]
-            more["reliability_near_cut"] = self._reliability_with(near)
+        if self.near_cut is not None:
+            more["reliability_near_cut"] = self._reliability_with(people["se"][self.near_cut])
         for name, values in more.items():
             table.loc[str(name)] = pd.Series(values, dtype=float).agg(["mean", "sem"]).to_numpy()
         table["mc_error"] *= noise_factor(self.run)
         return self.scale.table(table.T).T
+
+    @cached_property
+    def near_cut(self) -> Bools | None:
+        """Marks on the examinees near the decision that the test is built for, if there is one.
+
+        Such a test need not be precise far from it.
+        """
+        theta, target = self.run.examinees["theta"].to_numpy(), self.standards.fixed_target
+        places = self.trial.asked.stop.cuts or (() if target is None else (target,))
+        return self.standards.is_near(theta, places) if places and np.ptp(theta) else None
+
+    @cached_property
+    def reliability(self) -> tuple[str, float, float]:
+        """The reliability that is checked: its name, its value and its Monte Carlo error."""
+        people = self.run.examinees
+        name = "reliability" if self.near_cut is None else "reliability_near_cut"
+        if people["theta"].nunique() > 1:
+            value, error = np.nan_to_num(self.measures.loc[[name]].to_numpy()[0])
+        else:  # nobody differs, so a population of the usual SD stands in
+            value, error = (1 - np.square(people["se"] / self._unit)).agg(["mean", "sem"])
+        return name, value, error
 
     @cached_property
     def by_cut(self) -> pd.DataFrame:
@@ -212,7 +229,7 @@ class Evidence:
         people = self.run.examinees
         error = people["estimate"] - people["theta"]
         return self.standards.people(self.run).assign(
-            bias=error, coverage=error.abs() <= ndtri(0.975) * people["se"]
+            bias=error, coverage=outcomes.covered(error, people["se"])
         )
 
     @cached_property

@@ -1,6 +1,7 @@
 """A whole audit of one pool: diagnosis, prescription and retirement, each run on first use."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,15 +12,18 @@ import pandas as pd
 from catlab._support import validate
 from catlab._support.settings import checked, setting
 from catlab._support.text import listed
-from catlab.audit import wording
+from catlab.audit import parameter_words, wording
 from catlab.audit.advice import Prescription
+from catlab.audit.checks import ERRING
 from catlab.audit.design_words import Words, in_words
 from catlab.audit.diagnosis import Diagnosis, diagnose
+from catlab.audit.parameter_error import WITH_ERROR
 from catlab.audit.prescription import MOST_NEW_ITEMS, prescribe
 from catlab.audit.replay import Replay
 from catlab.audit.retirement import AT_ONE_ABILITY, LOSS, Retirement, retire
 from catlab.audit.samples import as_population
 from catlab.audit.standards import CLEAR, FLOOR, RELIABILITY, TOLERANCE
+from catlab.calibration.plausible import checked_size
 from catlab.design.design import Design
 from catlab.io.reading import Reading
 from catlab.items.reporting_scale import ReportingScale
@@ -27,6 +31,7 @@ from catlab.items.reporting_scale import ReportingScale
 NEW_ITEMS = 20
 _HEADROOM = 1.5  # at the bare minimum every item is given equally often, and the test cannot adapt
 _FAULTS_IN_SUMMARY = 4
+_ERRING = ["rmse", "coverage"]
 _GOALS = {"ipui": "a higher IPUI", "se": "a lower standard error", "accuracy": "correct decisions"}
 
 
@@ -54,12 +59,16 @@ class Audit:
     scale: ReportingScale | None = None
     #: Recorded answers, on which the design is also replayed.
     responses: pd.DataFrame | None = None
+    calibration_size: int | None = setting(
+        checked_size, default=None, name="The size of the calibration"
+    )
     examinees: int | None = None
     seed: int = 1
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        return diagnose(examinees=self.examinees, **self._case)
+        size = self.calibration_size
+        return diagnose(calibration_size=size, examinees=self.examinees, **self._case)
 
     @cached_property
     def prescription(self) -> Prescription:
@@ -70,12 +79,14 @@ class Audit:
             items = min(max(NEW_ITEMS, int(roomy.sum())), MOST_NEW_ITEMS)
         targets: dict[str, Any] = {"target_ipui": self.target_ipui, "target_se": self.target_se}
         size = len(self.diagnosis.run)
-        return prescribe(items=items, miss=self.miss, examinees=size, **targets, **self._case)
+        plan = prescribe(items=items, miss=self.miss, examinees=size, **targets, **self._case)
+        return replace(plan, estimated=self.diagnosis.effect is not None)
 
     @cached_property
     def retirement(self) -> Retirement:
         size = len(self.diagnosis.run)
-        return retire(loss=self.loss, examinees=size, **self._case)
+        spare = retire(loss=self.loss, examinees=size, **self._case)
+        return replace(spare, estimated=self.diagnosis.effect is not None)
 
     @cached_property
     def replay(self) -> Replay | None:
@@ -94,6 +105,7 @@ class Audit:
         spare = controlled and found.sound
         sections = {
             "How well it measures.": [found.overview()],
+            "Error in the item parameters.": found.parameter_findings(),
             "On real answers.": self.replay.findings() if self.replay else [],
             "Item exposure.": found.exposure_in_bands(),
             "New items.": self.prescription.headlines(),
@@ -130,6 +142,9 @@ class Audit:
             "Population": Words(ReportingScale()).of(as_population(self.theta)),
             "Cut scores": listed([scale.text(cut) for cut in found.cuts]),
             "Simulated examinees": f"{len(found.run):,}, from the random seed {self.seed}",
+            "Parameter error is from": (
+                parameter_words.source(found, found.effect) if found.effect else ""
+            ),
             "IPUI threshold": f"{self.floor:g}",
             "A fault counts": (
                 f"when it affects more than {wording.percent(self.tolerance)} of examinees"
@@ -150,6 +165,8 @@ class Audit:
         more: dict[str, pd.DataFrame] = {}
         if found.cuts:
             more |= {"by_cut": found.by_cut, "confusion": found.confusion.reset_index()}
+        if found.parameter_error is not None:
+            more["parameter_error"] = found.parameter_error.rename_axis("test").reset_index()
         if self.replay:
             more["real_answers"] = self.replay.agreement.to_frame().T
         return more | {
@@ -194,6 +211,8 @@ def side_by_side(audits: Mapping[str, Audit]) -> pd.DataFrame:
             "gone": len(earlier - ids) if ids & earlier else None,
             **_outcome(found),
         }
+        if found.parameter_error is not None:
+            rows[name] |= dict(found.parameter_error.xs(WITH_ERROR)[_ERRING].add_suffix(ERRING))
         earlier = ids
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("bank")
     return table.astype({"new": "Int64", "gone": "Int64"}).dropna(axis=1, how="all")
@@ -216,8 +235,21 @@ def comparison(audits: Mapping[str, Audit]) -> list[str]:
         way = "more" if gaps["mean"] < 0 else "less"
         precision = way if abs(gaps["mean"]) > least else "about as"
         change = wording.change(_outcome(first), _outcome(second), first.scale)
-        sentences.append(f"From {earlier} to {later}, {change}: scores are {precision} precise.")
+        # A bank with worse estimates reports a smaller SE, so that alone must not decide.
+        exact = " if the parameters are taken as exact" if first.effect or second.effect else ""
+        sentences.append(
+            f"From {earlier} to {later}, {change}: scores are {precision} precise{exact}."
+        )
+        if exact:
+            actual = (_actual(earlier, first), _actual(later, second))
+            sentences.append(f"With parameter error, the actual error is {' and '.join(actual)}.")
     return sentences
+
+
+def _actual(name: str, found: Diagnosis) -> str:
+    if found.parameter_error is None:
+        return f"unknown for {name}"
+    return f"{found.scale.text(found.parameter_error['rmse'][WITH_ERROR], 3)} for {name}"
 
 
 def _outcome(found: Diagnosis) -> pd.Series:

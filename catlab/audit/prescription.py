@@ -58,7 +58,7 @@ def prescribe(
 
     The items are chosen on one simulated sample, and the plan is checked on another. It is also
     checked with a normal error added to each new difficulty, because writers cannot produce an
-    exact difficulty. Lesson 19 teaches it.
+    exact difficulty. Every figure takes the item parameters as exact. Lesson 19 teaches it.
 
     Parameters
     ----------
@@ -122,7 +122,7 @@ def prescribe(
     before, standards = first_trial(
         pool, design, theta, cut, scale, floor, tolerance, reliability, examinees, seed
     )
-    present, goal = Diagnosis(before, standards), _goal(pool, standards, target)
+    present, goal = Diagnosis(before, standards, as_exact=True), _goal(pool, standards, target)
     # Few examinees are near a cut, and only they count for decisions.
     size = min(len(before.sample), 2 * _SEARCHED if goal.measure == "accuracy" else _SEARCHED)
     search = PlanSearch(pool, before.asked, before.sample.another("search", size), goal)
@@ -165,6 +165,7 @@ def prescribe(
         asked_for=items,
         held_back=held_back,
         improvement=improvement,
+        estimated=pool.standard_errors is not None,
     )
 
 

@@ -58,7 +58,8 @@ def retire(
     examinees under the IPUI threshold) may get worse by at most `loss`. The standard error and the
     test length may rise by at most that fraction. At each single ability, out to 3.5 SD from the
     centre of the population, the limit is four times `loss`. Every area keeps enough items for the
-    longest test, and no check of `diagnose` may newly fail.
+    longest test, and no check of `diagnose` may newly fail. All of this takes the item parameters
+    as exact.
 
     The result holds only for this design and this population. Lesson 19 teaches it.
 
@@ -107,7 +108,7 @@ def retire(
     first, standards = first_trial(
         pool, design, theta, cut, scale, floor, tolerance, reliability, examinees, seed
     )
-    found = Diagnosis(first, standards)
+    found = Diagnosis(first, standards, as_exact=True)
     order, low, fresh = np.empty(0, int), 0, _SmallerPoolCheck(found)
     smaller = cache(lambda count: _without(pool, order[:count]))
     if not first.refusal:
@@ -151,6 +152,7 @@ def retire(
         seed=standards.seed,
         feasible=not first.refusal,
         scale=standards.scale,
+        estimated=pool.standard_errors is not None,
     )
 
 
@@ -234,6 +236,9 @@ class Retirement(wording.Findings):
         Whether the full pool can meet the design. If it cannot, no item is retired.
     scale : ReportingScale
         The scale of the tables and the sentences.
+    estimated : bool
+        Whether the pool's parameters are known to have errors. The findings then say that they
+        take them as exact.
 
     Examples
     --------
@@ -254,6 +259,7 @@ class Retirement(wording.Findings):
     seed: int
     feasible: bool
     scale: ReportingScale
+    estimated: bool = False
 
     def findings(self) -> list[str]:
         """How many items can be retired, and what that would change, in sentences."""
@@ -280,4 +286,4 @@ class Retirement(wording.Findings):
                 "This holds only because the test has no exposure control, so that the same few "
                 "items are given again and again. Check again before you add such a control."
             )
-        return sentences
+        return sentences + [wording.AS_EXACT] * self.estimated

@@ -109,7 +109,8 @@ class Sample:
         places = None if self.places is None else np.r_[self.places, other.places][order]
         return replace(self, theta=np.r_[self.theta, other.theta][order], places=places)
 
-    def sit(self, pool: ItemPool, design: Design) -> Run:
+    def sit(self, pool: ItemPool, design: Design, source: Any = None) -> Run:
+        """The answers follow the pool, unless they come from another `source`."""
         checkpoint()
         if isinstance(design.start, tuple):
             if self.places is None or len(design.start) <= self.places.max():
@@ -119,7 +120,8 @@ class Sample:
             design = design.replace(exposure=design.exposure.calibrated_on(self.population))
         require_supply(pool, design, len(self))
         rates = self.tuning.rates(pool, design, self.theta)
-        records = administer(pool, design, Simulated(self.theta), len(self), self.seed, rates)
+        source = source or Simulated(self.theta)
+        records = administer(pool, design, source, len(self), self.seed, rates)
         return Run(pool, design, self.seed, self.theta, records)
 
     def __len__(self) -> int:

@@ -75,11 +75,8 @@ class Standards:
         """The measures by which pools are set side by side, and their Monte Carlo errors."""
         people = self.people(run)
         means, errors = people.mean(), people.sem() * noise_factor(run)
-        means["mse"] **= 0.5
-        errors["mse"] /= 2 * means["mse"]
         means["exposure_max"] = run.items["exposure"].max()
-        means, errors = (x.rename({"mse": "rmse"}) for x in (means, errors))
-        return pd.concat([means, errors.add_suffix("_mc_error")])
+        return as_outcome(means, errors)
 
     def table(self, outcomes: dict[Any, pd.Series], like: Run) -> pd.DataFrame:
         """Outcomes as rows, on the reporting scale."""
@@ -98,6 +95,14 @@ class Standards:
             return 0.0
         totals = np.bincount(run.steps["examinee"], at_target(run)[1], len(run))
         return totals / run.examinees["length"].to_numpy()
+
+
+def as_outcome(means: pd.Series, errors: pd.Series) -> pd.Series:
+    """Means and their Monte Carlo errors in one row, with the RMSE in place of the MSE."""
+    means, errors = (x.rename({"mse": "rmse"}) for x in (means, errors))
+    means["rmse"] **= 0.5
+    errors["rmse"] /= 2 * means["rmse"]
+    return pd.concat([means, errors.add_suffix("_mc_error")])
 
 
 def at_target(run: Run) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ from catlab._support.text import listed
 from catlab.audit.trial import ANY_AREA
 from catlab.items.reporting_scale import ReportingScale
 
+AS_EXACT = "These figures take the item parameters as exact."
 _FOR_RATINGS = {"harder": "items for higher levels", "easier": "items for lower levels"}
 
 
@@ -87,6 +88,9 @@ FAULTS = {
     "missed_se": "too many tests miss the target standard error",
     "reliability": "its scores are not reliable enough",
     "reliability_near_cut": "its scores are not reliable enough near the cut score",
+    "coverage_with_error": "its item parameters are too uncertain",
+    "reliability_with_error": "its item parameters are too uncertain",
+    "reliability_near_cut_with_error": "its item parameters are too uncertain",
     "weak_spot": "it serves some examinees badly",
     "badly_served": "it serves some examinees badly",
     "under_floor": "too many examinees are under the IPUI threshold",

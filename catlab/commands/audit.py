@@ -34,6 +34,7 @@ _SETTINGS = {
     "floor": (float, f"the IPUI threshold ({FLOOR})"),
     "tolerance": (float, f"a fault counts if it affects more than this share ({TOLERANCE})"),
     "reliability": (float, f"the least that will do ({RELIABILITY})"),
+    "calibration_size": (int, "how many people answered each item when it was calibrated"),
     "examinees": (int, f"how many to simulate ({EXAMINEES}; more for cuts and close calls)"),
     "seed": (int, "(1)"),
 }

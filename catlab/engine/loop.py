@@ -17,6 +17,7 @@ from catlab.design.exposure import Withheld
 from catlab.design.selection import Scale, Selection
 from catlab.design.stopping import Reason
 from catlab.engine.responses import NOT_GIVEN
+from catlab.engine.truth import Truth
 from catlab.items.distributions import Distribution
 from catlab.items.pool import ItemPool
 from catlab.items.span import reach
@@ -143,13 +144,15 @@ class Simulated:
     theta: Floats
     #: Recorded examinees whose missing answers these share.
     like: Replayed | None = None
+    #: The items as they really are, if the pool has them wrong.
+    truth: Truth | None = None
 
     def closed(self, examinees: range) -> Bools | None:
         return None if self.like is None else self.like.closed(examinees)
 
     def __call__(self, batch: Block, items: Ints) -> Ints:
-        draws = batch.answer_draws(items)
-        return batch.pool.model.respond(self.theta[batch.examinee], items, draws)
+        model = self.truth or batch.pool.model
+        return model.respond(self.theta[batch.examinee], items, batch.answer_draws(items))
 
 
 def sit(

@@ -19,6 +19,7 @@ from catlab.design.design import A_DESIGN, Design
 from catlab.engine.loop import Replayed, Simulated, on_scale, sit
 from catlab.engine.responses import given_answers, response_matrix
 from catlab.engine.sympson_hetter import availability
+from catlab.engine.truth import Truth
 from catlab.items.distributions import Distribution
 from catlab.items.pool import A_POOL, ItemPool
 from catlab.items.span import scores_are_far
@@ -33,6 +34,7 @@ def simulate(
     theta: ArrayLike | None = None,
     *,
     responses: Any = None,
+    true_pool: ItemPool | None = None,
     seed: int | None = None,
     workers: int = 1,
     keep_steps: bool = True,
@@ -41,7 +43,8 @@ def simulate(
 
     Each examinee goes through the same loop: select an item, answer it, estimate the ability, and
     stop or go on. A simulated answer is right with the probability P(θ) of the item model.
-    Lesson 3 teaches the loop, and `catlab.textbook` has it for one examinee.
+    Lesson 3 teaches the loop, and `catlab.textbook` has it for one examinee. Lesson 26 teaches
+    `true_pool`.
 
     Parameters
     ----------
@@ -55,6 +58,12 @@ def simulate(
         Recorded answers, examinee × item, with NaN where an item was not given. Each person then
         gets only items that they answered. A matrix is in pool order. A DataFrame's columns are
         matched to the item ids, and its row labels come back as `person` in `run.examinees`.
+    true_pool : ItemPool, optional
+        The items as they really are. Answers then follow these parameters, while the test selects,
+        scores and measures IPUI by those of `pool`. Items are matched by id; it may have more of
+        them, and another model or D. In `run.summary()`, compare the reported `se` with the actual
+        error `rmse`, and see the `coverage` of 95% intervals. An exposure cap is calibrated on
+        these answers, so it still holds.
     seed : int, optional
         The same seed gives the same result. Without one, a new one is kept in `run.seed`.
     workers : int
@@ -76,10 +85,11 @@ def simulate(
     """
     A_POOL("pool", pool)
     A_DESIGN("design", design)
+    truth = checked_truth(pool, true_pool, responses)
     theta = validate.aligned(theta, getattr(responses, "index", None))
     abilities = None if theta is None else validate.numbers("theta", theta)
     recorded = None if responses is None else response_matrix(pool, responses)
-    source, size = _examinees(abilities, recorded)
+    source, size = _examinees(abilities, recorded, truth)
     require_supply(
         pool, design, validate.count("The number of examinees", size, most=MOST_EXAMINEES)
     )
@@ -88,7 +98,9 @@ def simulate(
     )
     workers, seed = validate.count("workers", workers), randomness.given_or_fresh(seed)
     _fast.require_room(size, design.stop.shortest * keep_steps)
-    rates = availability(pool, design, abilities, seed, recorded) if design.exposure else None
+    rates = None
+    if design.exposure:
+        rates = availability(pool, design, abilities, seed, recorded, truth)
     records = administer(pool, design, source, size, seed, rates, workers, keep_steps)
     people = responses.index if isinstance(responses, pd.DataFrame) else None
     return Run(pool, design, seed, abilities, records, people)
@@ -133,6 +145,18 @@ def least_steps(design: Design, examinees: int) -> int:
     return (examinees * _effort(design) + 1000) * design.stop.shortest
 
 
+def checked_truth(
+    pool: ItemPool, true_pool: ItemPool | None, responses: Any = None
+) -> Truth | None:
+    if true_pool is None:
+        return None
+    if responses is not None:
+        raise ValueError(
+            "true_pool makes simulated answers, and responses are recorded ones. Give one of them."
+        )
+    return Truth(pool, true_pool)
+
+
 def require_supply(pool: ItemPool, design: Design, examinees: int) -> None:
     """Refuse, before any work is done, what this pool or these examinees rule out."""
     cap = design.exposure.cap if design.exposure else 1.0
@@ -173,11 +197,13 @@ def _effort(design: Design) -> int:
     return design.content.effort if design.content else 1
 
 
-def _examinees(theta: Floats | None, recorded: Ints | None) -> tuple[Simulated | Replayed, int]:
+def _examinees(
+    theta: Floats | None, recorded: Ints | None, truth: Truth | None
+) -> tuple[Simulated | Replayed, int]:
     if recorded is None:
         if theta is None:
             raise ValueError("Give theta (true abilities) to simulate, or responses= to replay.")
-        return Simulated(theta), len(theta)
+        return Simulated(theta, truth=truth), len(theta)
     if theta is not None and len(theta) != len(recorded):
         raise ValueError(
             f"theta has {len(theta)} abilities for {len(recorded)} rows of responses. "

@@ -12,6 +12,7 @@ from catlab._support.validate import Shortage
 from catlab.design.design import Design
 from catlab.engine.loop import Replayed, Simulated, sit
 from catlab.engine.responses import NOT_GIVEN
+from catlab.engine.truth import Truth
 from catlab.items.pool import ItemPool
 
 # Many quick rounds find the rates; a few large ones take the noise out of them. The noise in an
@@ -23,7 +24,12 @@ _QUANTILES = 200_000
 
 
 def availability(
-    pool: ItemPool, design: Design, theta: Floats | None, seed: int, recorded: Ints | None = None
+    pool: ItemPool,
+    design: Design,
+    theta: Floats | None,
+    seed: int,
+    recorded: Ints | None = None,
+    truth: Truth | None = None,
 ) -> Floats | None:
     """The availability of each item, if the design's exposure control needs one."""
     control = design.exposure
@@ -56,7 +62,7 @@ def availability(
 
         source: Any = None if recorded is None else Replayed(recorded, rows(len(recorded)))
         if source is None or control.population is not None:
-            source = Simulated(abilities[people], source)
+            source = Simulated(abilities[people], source, truth)
         trial = design
         if isinstance(design.start, tuple):
             trial = design.replace(start=np.take(design.start, rows(len(design.start))))

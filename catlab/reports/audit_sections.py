@@ -10,11 +10,12 @@ from IPython.display import display
 
 from catlab._support.files import create
 from catlab._support.pages import paragraphs, render
-from catlab.audit import wording
+from catlab.audit import parameter_words, wording
 from catlab.audit.advice import Prescription
-from catlab.audit.checks import AT_LEAST
+from catlab.audit.checks import AT_LEAST, ERRING
 from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.full_audit import Audit
+from catlab.audit.parameter_error import EXACT, WITH_ERROR
 from catlab.audit.replay import Replay
 from catlab.io.writing import csv_bytes
 from catlab.items.pool import label_text
@@ -30,6 +31,9 @@ _HEADINGS = {
     "consistency": "same at a second sitting", "over_cap": "overexposed items",
     "over_80": "items seen by over 80%", "examples": "nearest existing items",
     "content": "area", "count": "items", "b_as_score": "b on the reporting scale",
+    "coverage": "95% intervals that hold the true ability",
+    "rmse_with_error": "actual error with parameter error",
+    "coverage_with_error": "coverage with parameter error",
 }  # fmt: skip
 _MEASURES = {
     "ipui": "Mean IPUI",
@@ -76,7 +80,7 @@ _DIGITS = {
     "per_test": 1, "a": 2, "b": 2, "c": 2, "examinees": 0, "answered": 0,
 }  # fmt: skip
 #: Tables that only some audits have.
-OPTIONAL_TABLES = ("by_cut", "confusion", "real_answers")
+OPTIONAL_TABLES = ("by_cut", "confusion", "parameter_error", "real_answers")
 _THETA = ReportingScale()
 _SUMMARY = """<div class="catlab-summary"><p>Does the pool do its job?</p>
 <p style="font-size:1.2em"><b>{{ verdict }}</b></p>
@@ -116,6 +120,7 @@ def figure(name: str, value: float, scale: ReportingScale) -> str:
     """Whatever has no unit of its own is a share."""
     if pd.isna(value):
         return ""
+    name = name.removesuffix(ERRING)
     if name == "cut":
         return scale.text(value)
     if name in _ON_THE_SCALE:
@@ -174,7 +179,7 @@ def measures(found: Diagnosis) -> str:
 def checks(found: Diagnosis) -> str:
     rows = [
         [
-            _CHECKS[name],
+            _check_name(name, found),
             _with_error(name, value, error, found.scale),
             f"{'at least' if name in AT_LEAST else 'at most'} {figure(name, limit, found.scale)}",
             ("yes" if met else "no") + (", but it is close" if close else ""),
@@ -182,6 +187,33 @@ def checks(found: Diagnosis) -> str:
         for name, value, error, limit, met, close in found.checks.itertuples()
     ]
     return table(pd.DataFrame(rows, columns=["check", "found", "required", "met"]))
+
+
+def _check_name(name: str, found: Diagnosis) -> str:
+    if name.endswith(ERRING):
+        return f"{_CHECKS[name.removesuffix(ERRING)]}, {WITH_ERROR}"
+    return f"{_CHECKS[name]}, {EXACT}" if name + ERRING in found.checks.index else _CHECKS[name]
+
+
+def parameter_error(found: Diagnosis) -> str:
+    if found.effect is None:
+        return paragraphs(
+            [
+                "That is not known: the bank has no standard errors, and the size of its "
+                "calibration was not given. So this report takes the parameters as exact. After a "
+                "calibration on few people, the actual error is larger than the standard error "
+                "that the test reports. To see by how much, run the audit with the number of "
+                "people who answered each item, such as --calibration-size 500."
+            ]
+        )
+    notes = [
+        *parameter_words.method(found, found.effect),
+        "Reliability with parameter error allows for the rise in the squared actual error. Any "
+        "figure in this report that does not mention parameter error takes the parameters as "
+        "exact.",
+    ]
+    findings = paragraphs([" ".join(found.parameter_findings())])
+    return f"{findings}{verification(found.effect.table, found.scale)}{paragraphs(notes)}"
 
 
 def confusion(found: Diagnosis) -> str:
@@ -249,7 +281,8 @@ def reading(options: Mapping[str, object]) -> dict[str, str]:
             return "yes" if value else "no"
         return label_text(value)
 
-    files = {x: Path(str(options[x])).name for x in ("attributes", "source") if x in options}
+    paths = options.keys() & {"attributes", "standard_errors", "source"}
+    files = {x: Path(str(options[x])).name for x in paths}
     return {name.replace("_", " "): text(value) for name, value in {**options, **files}.items()}
 
 
@@ -257,7 +290,8 @@ def save_tables(audits: Mapping[str, Audit], folder: Path) -> None:
     """order.csv, and the rest under tables/. With several banks, each begins with `bank`."""
     tables = {name: audit.tables() for name, audit in audits.items()}
     (folder / "tables").mkdir(parents=True, exist_ok=True)
-    for title in next(iter(tables.values())):
-        joined = pd.concat({name: own[title] for name, own in tables.items()}, names=["bank"])
+    for title in dict.fromkeys(title for own in tables.values() for title in own):
+        having = {name: own[title] for name, own in tables.items() if title in own}
+        joined = pd.concat(having, names=["bank"])
         joined = joined.reset_index("bank", drop=len(audits) == 1).round(8)
         create(folder / ("" if title == "order" else "tables") / f"{title}.csv", csv_bytes(joined))

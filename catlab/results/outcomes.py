@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from catlab._support import validate
 from catlab._support.arrays import Floats, Ints
@@ -15,7 +16,7 @@ MEASURES = (
     "bias", "bias_sd", "se", "se_sd", "mse", "mse_sd", "fidelity", "reliability",
     "ipui", "ipui_sd", "ipui_median", "length", "length_sd", "at_bound",
     "exposure", "exposure_sd", "exposure_max", "share_above_020", "share_below_005",
-    "share_unused", "overlap",
+    "share_unused", "overlap", "rmse", "coverage",
 )  # fmt: skip
 
 
@@ -52,6 +53,11 @@ def decisions(theta: Floats, estimate: Floats, cuts: Cuts) -> dict[str, Floats]:
         }
         marks |= {f"accuracy_cut_{n}": (given >= n) == (due >= n) for n in range(1, len(cuts) + 1)}
     return {name: np.where(np.isnan(theta + estimate), np.nan, x) for name, x in marks.items()}
+
+
+def covered(error: Any, se: Any) -> Floats:
+    """1 if the 95% interval holds the true ability, or else 0; NaN where that is unknown."""
+    return np.where(np.isnan(error), np.nan, np.abs(error) <= ndtri(0.975) * se)
 
 
 def per_examinee(people: pd.DataFrame, cuts: Cuts) -> pd.DataFrame:
@@ -116,6 +122,8 @@ def summarize(
             errors = replicates.std(ddof=0, skipna=False) * np.sqrt(len(replicates) - 1)
             for mean in ("bias", "se", "mse", "ipui", "length"):
                 errors[mean] = values[f"{mean}_sd"] / np.sqrt(len(tested))
+            errors["rmse"] = errors["mse"] / (2 * values["rmse"])
+            errors["coverage"] = values["coverage_sd"] / np.sqrt(len(tested))
             table["mc_error"] = errors
     for name, column in decisions(people["theta"], people["estimate"], cuts).items():
         table.loc[name] = [column.mean(), pd.Series(column).sem()]
@@ -127,6 +135,7 @@ def _measures(people: dict[str, np.ndarray], uses: Ints, shrinks: bool) -> dict[
     theta, estimate, se = people["theta"], people["estimate"], people["se"]
     error, exposure = estimate - theta, uses / examinees
     averaged = {"bias": error, "se": se, "mse": error * error, "exposure": exposure}
+    averaged["coverage"] = covered(error, se)
     measures = {}
     for name, values in (averaged | {name: people[name] for name in ("ipui", "length")}).items():
         measures[name], measures[f"{name}_sd"] = values.mean(), np.sqrt(_covariance(values, values))
@@ -142,6 +151,7 @@ def _measures(people: dict[str, np.ndarray], uses: Ints, shrinks: bool) -> dict[
     return measures | {
         "fidelity": correlation if varied else np.nan,
         "reliability": reliability if np.ptp(estimate) > 0 else np.nan,
+        "rmse": np.sqrt(measures["mse"]),
         "ipui_median": np.median(people["ipui"]),
         "at_bound": people["at_bound"].mean(),
         "exposure_max": exposure.max(),

@@ -203,7 +203,11 @@ class Run:
         return table[table["ipui"] < floor].sort_values("ipui").rename_axis("examinee")
 
     def summary(self) -> pd.DataFrame:
-        """A row per measure: its `value`, and the Monte Carlo error of that value (`mc_error`)."""
+        """A row per measure: its `value`, and the Monte Carlo error of that value (`mc_error`).
+
+        `se` is the error that the test reports. `rmse` is the actual error, and `coverage` is the
+        share of 95% intervals that hold the true ability.
+        """
         (examinees, _, uses), design = self._records, self.design
         table = summarize(self._theta, examinees, uses, design.estimate.shrinks, design.stop.cuts)
         table.attrs = self.scale | ({"at_bound": self.bound_note} if self.bound_note else {})

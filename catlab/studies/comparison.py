@@ -13,15 +13,17 @@ from catlab._support import randomness, validate
 from catlab._support.pages import paragraphs
 from catlab._support.text import two_digits
 from catlab.design.design import Design
-from catlab.engine.simulate import simulate
-from catlab.io.plain import from_plain
-from catlab.items.pool import ItemPool
+from catlab.engine.simulate import checked_truth, simulate
+from catlab.items.pool import A_POOL, ItemPool
 from catlab.items.span import usual_range
 from catlab.results import outcomes
 from catlab.results.run import Run
 from catlab.studies.agreement import agreement, full_bank_scores
 from catlab.studies.paired import BETTER, judge
-from catlab.studies.recipes import PoolRecipe, Population
+from catlab.studies.recalibration import believed_pool
+from catlab.studies.recipes import Population, drawn
+from catlab.studies.results import require_measures
+from catlab.studies.specification import part_from_plain
 
 MOST_DESIGNS = 12
 #: Differences in squared error are skewed, so a t interval from fewer people cannot be trusted.
@@ -87,12 +89,16 @@ class Comparison:
     confidence: float
     agreement: pd.DataFrame | None = None
 
-    def means(self) -> pd.DataFrame:
-        """A table with a row for each design, and a column for each of its measures."""
+    def means(self, *measures: str) -> pd.DataFrame:
+        """A table with a row for each design, and a column for each of its main measures.
+
+        You may name other `measures` of `Run.summary`, such as "se", "rmse" and "coverage".
+        """
         table = pd.DataFrame({name: run.summary()["value"] for name, run in self.runs.items()}).T
-        wanted = [*self.overall["measure"].unique(), "at_bound", "exposure_max", "overlap"]
+        require_measures(measures, table.columns.tolist())
+        main = [*self.overall["measure"].unique(), "at_bound", "exposure_max", "overlap"]
         table.attrs = self.overall.attrs
-        return table[wanted].rename_axis(columns=None)
+        return table[list(measures) or main].rename_axis(columns=None)
 
     def findings(self) -> list[str]:
         """A sentence for each pair of designs, which says where one of them is clearly better.
@@ -140,6 +146,7 @@ def compare(
     population: Any = None,
     *,
     responses: Any = None,
+    true_pool: Any = None,
     groups: Sequence[float] | None = None,
     confidence: float = 0.95,
     seed: int | None = None,
@@ -160,7 +167,7 @@ def compare(
 
     Parameters
     ----------
-    pool : ItemPool, RandomPool, JoinedPool, IdealPool or dict
+    pool : ItemPool, RandomPool, JoinedPool, IdealPool, CalibratedPool or dict
         The items. A dict is written as in a study file.
     designs : dict
         From 2 to 12 designs, as `{name: design}`. Each is a `Design`, or a dict as in a study
@@ -173,6 +180,9 @@ def compare(
         Recorded answers (examinee × item) for the designs to replay. The true abilities are then
         unknown. In their place stands each person's score on all their answers, by the first
         design's estimator. The result's `agreement` says how near each design comes to that score.
+    true_pool : ItemPool, RandomPool, JoinedPool or dict, optional
+        The items as they really are, as in `simulate`. Then `mse` compares the actual errors, and
+        `se` only the reported ones.
     groups : list of float, optional
         The edges of the ability groups in `by_ability`. The default is the population's own
         groups, or else −2, −1, 0, 1, 2. If the pool is on another scale, these count standard
@@ -209,13 +219,13 @@ def compare(
         validate.kind(
             f"The design {name!r}", design, Design, "cl.Design(stop=cl.Stop(max_items=20))"
         )
-    seed, pool = randomness.given_or_fresh(seed), _built(pool, "pool")
-    if isinstance(pool, PoolRecipe):
-        pool = pool.draw(seed, next(iter(named.values())))
-    validate.kind("pool", pool, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
+    seed, first = randomness.given_or_fresh(seed), next(iter(named.values()))
+    true_pool = drawn(_built(true_pool, "true_pool"), seed, first)
+    pool = A_POOL("pool", believed_pool(_built(pool, "pool"), true_pool, seed, first))
+    checked_truth(pool, true_pool, responses)  # now, since no one design is at fault
     theta = population = _built(population, "population")
     if responses is not None:
-        responses, theta = full_bank_scores(pool, responses, next(iter(named.values())).estimate)
+        responses, theta = full_bank_scores(pool, responses, first.estimate)
     if isinstance(population, Population):
         theta, groups = population.draw(seed), population.groups if groups is None else groups
     theta = pd.Series(validate.numbers("The population's abilities", theta))
@@ -230,6 +240,7 @@ def compare(
                 design,
                 theta.to_numpy(),
                 responses=responses,
+                true_pool=true_pool,
                 seed=seed,
                 workers=workers,
                 keep_steps=False,
@@ -264,7 +275,7 @@ def _usual_edges(pool: ItemPool, theta: pd.Series) -> Sequence[float]:
 
 
 def _built(part: Any, place: str) -> Any:
-    return from_plain(part, place) if isinstance(part, dict) else part
+    return part_from_plain(part, place) if isinstance(part, dict) else part
 
 
 def _mean_differences(

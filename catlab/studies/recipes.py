@@ -96,6 +96,11 @@ class PoolRecipe(ABC):
         """A pool for this `seed` and `design`."""
 
 
+def drawn(source: Any, seed: int, design: Design) -> Any:
+    """A recipe's pool. Anything else is returned as it is."""
+    return source.draw(seed, design) if isinstance(source, PoolRecipe) else source
+
+
 @part
 class RandomPool(PoolRecipe):
     """A pool for a `Study`, from `generate_pool`. By default each replication draws it again.

@@ -45,11 +45,15 @@ def _long(wide: Columns) -> Columns:
     }
 
 
+def require_measures(wanted: Sequence[str], known: Sequence[str]) -> None:
+    for name in (name for name in wanted if name not in known):
+        raise ValueError(f"There is no measure {name!r}. {validate.suggestion(name, known)}")
+
+
 def _known_measures(rows: pd.DataFrame, wanted: Sequence[str]) -> list[str]:
     """The measures in `rows`, which must include the wanted ones."""
     known = list(rows["measure"].unique())
-    for name in (name for name in wanted if name not in known):
-        raise ValueError(f"There is no measure {name!r}. {validate.suggestion(name, known)}")
+    require_measures(wanted, known)
     return known
 
 
@@ -252,6 +256,8 @@ class Results:
         return self._labelled(wide[list(wanted) or known])
 
     def _headline(self) -> pd.DataFrame:
+        if any(one.setting.true_pool for one in self.study.conditions()):
+            return self.mean("ipui", "se", "rmse", "coverage", "bias", "length").round(3)
         return self.mean("ipui", "se", "bias", "mse", "length").round(3)
 
     def _caption(self) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from catlab._support import static, validate
 from catlab._support.version import __version__
 from catlab._support.workers import share_out
-from catlab.engine.simulate import least_steps, require_prior, require_supply
+from catlab.engine.simulate import checked_truth, least_steps, require_prior, require_supply
 from catlab.studies.files import load_study
 from catlab.studies.recipes import IdealPool
 from catlab.studies.results import Outcome, Results, measure
@@ -131,6 +131,7 @@ def _check_pools(conditions: list[Condition]) -> None:
             if not isinstance(one.setting.pool, IdealPool):  # which is built to fit, and slowly
                 require_supply(one.pool, one.design, one.setting.population.size)
                 require_prior(one.pool, one.design, one.theta)
+                checked_truth(one.pool, one.true_pool)
         except ValueError as error:
             raise ValueError(f"{describe(one.levels)}: {error}") from None
 

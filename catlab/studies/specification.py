@@ -14,13 +14,20 @@ def study_from_plain(plain: Mapping[str, Any], base: Study | None = None) -> Stu
     check_names(Study, plain, "the study")
     settings = {name: value for name, value in plain.items() if name != "factors"}
     if base is None:
-        study = build(Study, {k: from_plain(v, k) for k, v in settings.items()}, "the study")
+        study = build(Study, {k: part_from_plain(v, k) for k, v in settings.items()}, "the study")
     else:
         base = dataclasses.replace(base, factors={}) if "factors" in plain else base
         study = base.set(_changes(settings, base, ""))
     if "factors" not in plain:
         return study
     return dataclasses.replace(study, factors=_factors(plain["factors"], study))
+
+
+def part_from_plain(value: Any, place: str) -> Any:
+    """As `from_plain`. A true pool, like a pool, is a `RandomPool` unless it names its kind."""
+    if isinstance(value, dict) and place.rpartition(".")[2] == "true_pool":
+        value = {"kind": "RandomPool"} | value
+    return from_plain(value, place)
 
 
 def _changes(table: Mapping[str, Any], study: Study, place: str, under: str = "") -> dict[str, Any]:
@@ -35,7 +42,7 @@ def _changes(table: Mapping[str, Any], study: Study, place: str, under: str = ""
         ):
             changes |= _changes(value, study, place, f"{path}.")
         else:
-            changes[path] = from_plain(value, place + path)
+            changes[path] = part_from_plain(value, place + path)
     return changes
 
 

@@ -20,7 +20,8 @@ from catlab.design.design import A_DESIGN, Design
 from catlab.engine.simulate import simulate
 from catlab.items.pool import ItemPool
 from catlab.results.run import Run
-from catlab.studies.recipes import A_POPULATION, PoolRecipe, Population
+from catlab.studies.recalibration import CalibratedPool, believed_pool, require_truth
+from catlab.studies.recipes import A_POPULATION, PoolRecipe, Population, drawn
 
 MOST_RUNS = 100_000
 #: Values by dotted path, such as {"design.stop.max_items": 30}.
@@ -60,21 +61,27 @@ class Vary:
         store(self, values=tuple(map(int if (numbers % 1 == 0).all() else float, numbers)))
 
 
+_A_POOL = "cl.RandomPool(250, D=1.7) or an ItemPool"
+
+
 @checked
 class Setting:
     """A pool, a design and a population: all that one simulation needs but a seed."""
 
     _: KW_ONLY
-    pool: PoolRecipe | ItemPool = setting(
-        like(PoolRecipe | ItemPool, "cl.RandomPool(250, D=1.7) or an ItemPool")
+    pool: PoolRecipe | CalibratedPool | ItemPool = setting(
+        like(PoolRecipe | CalibratedPool | ItemPool, _A_POOL)
     )
     design: Design = setting(A_DESIGN)
     population: Population = setting(A_POPULATION)
+    true_pool: PoolRecipe | ItemPool | None = setting(
+        like(PoolRecipe | ItemPool, _A_POOL), default=None
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Condition:
-    """One replication of one condition. `pool` and `theta` are drawn when first asked for."""
+    """One replication of one condition. Its pools and `theta` are drawn on first use."""
 
     levels: dict[str, Any]
     replication: int
@@ -89,15 +96,25 @@ class Condition:
 
     @cached_property
     def pool(self) -> ItemPool:
-        source = self.setting.pool
-        return source if isinstance(source, ItemPool) else source.draw(self.pool_seed, self.design)
+        return believed_pool(self.setting.pool, self.true_pool, self.pool_seed, self.design)
+
+    @cached_property
+    def true_pool(self) -> ItemPool | None:
+        return drawn(self.setting.true_pool, self.pool_seed, self.design)
 
     @cached_property
     def theta(self) -> Floats:
         return self.setting.population.draw(self.population_seed)
 
     def simulate(self, *, keep_steps: bool = True) -> Run:
-        return simulate(self.pool, self.design, self.theta, seed=self.seed, keep_steps=keep_steps)
+        return simulate(
+            self.pool,
+            self.design,
+            self.theta,
+            true_pool=self.true_pool,
+            seed=self.seed,
+            keep_steps=keep_steps,
+        )
 
 
 def _factors(name: str, value: Any) -> dict[str, Any]:
@@ -119,12 +136,15 @@ class Study(Setting):
 
     Parameters
     ----------
-    pool : ItemPool, RandomPool, JoinedPool or IdealPool
+    pool : ItemPool, RandomPool, JoinedPool, IdealPool or CalibratedPool
         The items, or how to draw them.
     design : Design
         The rules of the test.
     population : Population
         The examinees.
+    true_pool : ItemPool, RandomPool or JoinedPool, optional
+        The items as they really are, as in `simulate`. It is drawn with the same random numbers as
+        `pool`, and again whenever that is.
     name, description : str
         They appear with the results.
     factors : dict
@@ -240,7 +260,8 @@ class Study(Setting):
 
     @cached_property
     def _settings(self) -> list[tuple[dict[str, Any], Setting]]:
-        base, settings = Setting(pool=self.pool, design=self.design, population=self.population), []
+        base = Setting(**{x.name: getattr(self, x.name) for x in dataclasses.fields(Setting)})
+        settings = []
         for chosen in itertools.product(*(self.levels(name).items() for name in self.factors)):
             levels = dict(zip(self.factors, (level for level, _ in chosen), strict=True))
             pairs = [pair for _, changes in chosen for pair in changes.items()]
@@ -252,15 +273,17 @@ class Study(Setting):
                                 f"Two factors set the same path: {path} and {other}. Give each "
                                 "factor settings of its own."
                             )
-                settings.append((levels, _changed(base, dict(pairs))))
+                changed = _changed(base, dict(pairs))
+                require_truth(changed.pool, changed.true_pool)
+                settings.append((levels, changed))
             except ValueError as error:
                 raise ValueError(f"{describe(levels)}: {error}") from None
         return settings
 
     def _replicate(self, number: int) -> list[Condition]:
         seed = self.seed if number == 1 else randomness.key(self.seed, "replication", number) >> 16
-        drawn = [seed if part in self.redraw else self.seed for part in ("pool", "population")]
-        return [Condition(levels, number, one, seed, *drawn) for levels, one in self._settings]
+        seeds = [seed if part in self.redraw else self.seed for part in ("pool", "population")]
+        return [Condition(levels, number, one, seed, *seeds) for levels, one in self._settings]
 
 
 def describe(levels: Mapping[str, Any]) -> str:

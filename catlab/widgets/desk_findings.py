@@ -41,7 +41,7 @@ def verdict(subject: str, audit: Audit, plan: str) -> str:
 
 def evidence(audit: Audit) -> str:
     found = audit.diagnosis
-    sentences = [audit.setting(), found.overview(), *found.cautions()]
+    sentences = [audit.setting(), found.overview(), *found.parameter_findings(), *found.cautions()]
     checks = audit_sections.checks(found)
     return render(_EVIDENCE, ceded=found.concessions, sentences=sentences, checks=checks)
 
@@ -52,8 +52,8 @@ def plan_in_brief(plan: Prescription) -> str:
     before, after = plan.diagnoses
     size = counted(plan.order["count"].sum(), "new item", "new items")
     if before.sound:
-        return f"none is needed. Step 4 shows what {size} would change."
-    outcome = "be sound" if after.sound else "still not be sound"
+        return f"none is needed{plan.provided}. Step 4 shows what {size} would change."
+    outcome = f"be sound{plan.provided}" if after.sound else "still not be sound"
     close = ", though close to a limit" if after.close else ""
     return f"with the {size} in step 4, the pool would {outcome}{close}."
 

@@ -13,6 +13,7 @@ from catlab._support.text import first_few
 from catlab.audit.full_audit import NEW_ITEMS
 from catlab.audit.standards import FLOOR
 from catlab.audit.wording import counted
+from catlab.calibration.plausible import FEWEST_ANSWERS
 from catlab.design.content import KingsburyZara
 from catlab.design.design import Design
 from catlab.design.estimation import EAP
@@ -33,6 +34,7 @@ _BALANCES = {
     "No rule": "none",
 }  # fmt: skip
 _CAPS = {"None": 0.0} | {f"{cap:.0%} of examinees": cap for cap in (0.5, 0.4, 0.3, 0.25, 0.2, 0.1)}
+_CALIBRATION = "Calibration sample"
 _FACTS = """{% for x in doubts %}{{ x }}{% endfor %}
 <details><summary>How the file was read</summary>{{ facts }}</details>"""
 
@@ -91,6 +93,12 @@ class TestStep(W.VBox):
             ),
             "mean": W.FloatText(0, step=0.1, description=MEAN),
             "sd": W.FloatText(1, step=0.1, description=SD),
+            "calibration_size": W.Text(
+                description=_CALIBRATION,
+                placeholder="Unknown, or like 500",
+                tooltip="How many people answered each item when it was calibrated",
+                continuous_update=False,
+            ),
             "floor": slider("IPUI threshold", FLOOR, 0.5, 0.95, 0.05),
         }
         #: It stands beside the plan, in the last step.
@@ -146,6 +154,7 @@ class TestStep(W.VBox):
             # Left unstated, N(0, 1) is refused for a bank that is on another scale.
             "population": {} if population == Normal(0, 1) else to_plain(population),
             "cut": _cuts(value["cuts"]),
+            "calibration_size": _people(value["calibration_size"]),
             "floor": value["floor"],
             "new_items": self.new_items.value,
         }
@@ -177,6 +186,17 @@ class TestStep(W.VBox):
         if abs((total := sum(shares.values())) - 100) > 1:
             raise ValueError(f"The shares of the content areas add up to {total:g}%, not to 100%.")
         return KingsburyZara({area: share / total for area, share in shares.items()})
+
+
+def _people(text: str) -> int | None:
+    if not text.strip():
+        return None
+    if not re.fullmatch(r"\d{1,9}", text.strip()) or int(text) < FEWEST_ANSWERS:
+        raise ValueError(
+            f"“{_CALIBRATION}” cannot use “{text}”. Write how many people answered each item, at "
+            f"least {FEWEST_ANSWERS}, in digits only, like 1500."
+        )
+    return int(text)
 
 
 def _cuts(text: str) -> list[float] | None:

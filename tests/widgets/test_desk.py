@@ -45,7 +45,7 @@ def text(widget):
 def test_every_control_reaches_the_report_whose_verdict_is_shown(desk):
     changes = {
         "length": 9, "balance": "pool", "cap": 0.5, "cuts": "1, -0.5", "mean": 0.3, "sd": 1.2,
-        "floor": 0.8, "new_items": 2,
+        "calibration_size": "150", "floor": 0.8, "new_items": 2,
     }  # fmt: skip
     assert changes.keys() == desk.controls.keys()
 
@@ -65,6 +65,8 @@ def test_every_control_reaches_the_report_whose_verdict_is_shown(desk):
     assert all(x in text(desk.verdict) for x in (audit.diagnosis.verdict(), "Made-up example"))
     assert all(x in text(desk.verdict) for x in audit.diagnosis.faults())
     assert audit.diagnosis.overview() in text(desk.evidence)
+    assert audit.calibration_size == 150
+    assert all(x in text(desk.evidence) for x in audit.diagnosis.parameter_findings())
     assert all(x in text(desk.plan) for x in audit.prescription.findings())
 
 
@@ -143,3 +145,10 @@ def test_each_remedy_has_words_for_a_page():
     phrases = [x for name, x in vars(remedies).items() if name.isupper()]
     assert phrases
     assert [x for x in phrases if in_page_words(x) == x] == []
+
+
+@pytest.mark.parametrize("typed", ["1,500", "5", "many"])
+def test_a_calibration_sample_that_cannot_be_used_withdraws_the_verdict(desk, typed):
+    desk.controls["calibration_size"].value = typed
+    assert f"“Calibration sample” cannot use “{typed}”" in text(desk.verdict)
+    assert desk.report.button.disabled
