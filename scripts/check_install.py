@@ -20,6 +20,7 @@ BANK = "item;area;b\n" + "".join(f"q{n};{'xy'[n % 2]};{n / 10 - 2}\n" for n in r
 COMMANDS = {
     "report 1 --out reports": "reports/01_items_and_information.html",
     "study three_plans --examinees 20 --out study": "study/measures.csv",
+    "calibrate answers.csv --out calibration": "calibration/bank.csv",
     "audit bank.csv --scaling 1.7 --length 8 --examinees 300 --out audit": "audit/report.html",
 }
 
@@ -76,6 +77,7 @@ def check(source: str, folder: Path) -> None:
     catlab, work = str(shutil.which("catlab", path=scripts)), folder / "my wörk"
     work.mkdir()
     (work / "bank.csv").write_text(BANK)
+    shutil.copy(ROOT / "data" / "real" / "sweden_mathematics_2018.csv", work / "answers.csv")
     for command, result in COMMANDS.items():
         run(catlab, *command.split(), folder=work)
         if not (work / result).is_file():
@@ -86,7 +88,7 @@ def check(source: str, folder: Path) -> None:
     ):
         if words not in served(catlab, command, page, work):
             sys.exit(f"catlab {command} served a page without {words!r}.")
-    print(f"Installed from {source}: report, study, audit, lab and app work.")
+    print(f"Installed from {source}: report, study, calibrate, audit, lab and app work.")
 
 
 if __name__ == "__main__":

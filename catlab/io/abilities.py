@@ -17,7 +17,7 @@ from catlab.io.source import load
 from catlab.io.tables import Table, find_table, heading
 
 # Not "Min" or "Max", which are also people's names.
-_SUMMARIES = "(grand)?totals?|sum|mean|average|median|sd|std|minimum|maximum|count"
+SUMMARIES = "(grand)?totals?|sum|mean|average|median|sd|std|minimum|maximum|count"
 
 
 @options_of(load)
@@ -71,7 +71,7 @@ def read_abilities(source: Any, column: str | None = None, **options: Any) -> np
         given = _measured(table, given)
     labels = table.frame.iloc[:, 0]  # a label that repeats, such as "Average", is a group's name
     for row, label in labels[~labels.duplicated(keep=False)].iloc[-8:].items():
-        if re.fullmatch(_SUMMARIES, cells.folded(label)):
+        if re.fullmatch(SUMMARIES, cells.folded(label)):
             raise ValueError(
                 f"{table.file}, row {row}: {label!r} is a summary, not a person. Delete the "
                 "summary rows."

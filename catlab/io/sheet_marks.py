@@ -14,7 +14,7 @@ from catlab._support import validate
 from catlab._support.arrays import Ints
 from catlab._support.text import first_few
 from catlab.io import cells, marks
-from catlab.io.abilities import _SUMMARIES
+from catlab.io.abilities import SUMMARIES
 from catlab.io.answer_table import UNKNOWN, AnswerTable, places_of, whole
 from catlab.io.bare_matrix import IsAnswer
 from catlab.io.key_files import KEY_NAMES
@@ -194,7 +194,7 @@ class SheetTable(AnswerTable):
                 word = cells.folded(label)
                 if word in KEY_NAMES and self.key_row is None:
                     self.key_row = place
-                if number == 0 and place >= len(column) - 8 and re.fullmatch(_SUMMARIES, word):
+                if number == 0 and place >= len(column) - 8 and re.fullmatch(SUMMARIES, word):
                     raise ValueError(
                         f"{self.table.file}: {label!r} is a summary, not a person. Delete its row."
                     )
