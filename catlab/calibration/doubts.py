@@ -8,6 +8,7 @@ from scipy.special import xlogy
 from catlab._support.text import first_few
 from catlab.calibration.em import TOLERANCE
 from catlab.calibration.job import Job
+from catlab.calibration.priors import STEEPEST
 from catlab.engine.responses import NOT_GIVEN
 
 _LEAST_RELIABILITY = 0.5
@@ -21,6 +22,12 @@ def failure(job: Job) -> str:
             "The answers show no common ability: people who do well on one item do not clearly do "
             "well on the others. Check the key and the scoring. If they are right, you need more "
             "people."
+        )
+    if any(x.role == "rasch" and x.slope[0] > STEEPEST for x in solution.estimates.groups):
+        return (
+            f"With a = 1, the Rasch items are too steep to believe: the people's SD would be "
+            f"{solution.estimates.sd:.3g}. Either the answers have no chance in them, or the fixed "
+            "pool is not in logits and its new items need another model."
         )
     if solution.converged:
         return ""

@@ -98,7 +98,9 @@ class Job:
     def _check_size(self, start: Estimates) -> None:
         usable = sum(len(group.items) for group in start.groups)
         if not self._known.groups and usable < _LEAST_ITEMS:
-            others = self.sheets.items[~self._in_use].tolist()
+            found = {x.column: x.problem for x in problems.in_counts(self.counts, self._new)}
+            found |= {x.column: x.problem for x in self.problems}
+            others = [f"{self.sheets.items[x]} ({found[x]})" for x in found if not self._in_use[x]]
             why = f" These cannot be used: {first_few(others)}." if others else ""
             raise ValueError(
                 f"A calibration needs {_LEAST_ITEMS} or more items whose scores vary, and rise "

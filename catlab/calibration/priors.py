@@ -11,6 +11,7 @@ from catlab._support.arrays import Bools, Floats
 from catlab.calibration.curves import Curves
 
 GUESS_MEAN, GUESS_SD = -1.4, 0.5  # of logit c: c is 0.2, and 95% likely to be 0.08 to 0.4
+_LEAST_GUESS = -7.0  # with no prior, logit c may head for −∞; it is stopped at c = 0.001
 SLOPE_SD = 0.75  # of log a, around its mean over the items
 LOCATION_SD = 3.0  # of b, in SDs of the population
 #: An item needs this many answers, and this many outside its commonest score, to go without.
@@ -49,13 +50,12 @@ class Priors:
         """
         distance = np.zeros((len(group.items), 3))
         rate = np.zeros((*distance.shape, group.values.shape[1]))
-        if group.role != "free" or not self.enabled:
+        if group.role != "free":
             return distance, rate
         if group.family == "3PL":
-            distance[:, 0], rate[:, 0, -1] = (
-                (group.values[:, -1] - GUESS_MEAN) / GUESS_SD,
-                1 / GUESS_SD,
-            )
+            gap = group.values[:, -1] - (GUESS_MEAN if self.enabled else _LEAST_GUESS)
+            rate[:, 0, -1] = (self.enabled | (gap < 0)) / GUESS_SD
+            distance[:, 0] = gap * rate[:, 0, -1]
         held = self.held[group.items]
         slope, location = group.slope[held], group.thresholds[held].mean(axis=1)
         distance[held, 1] = (np.log(np.abs(slope)) - self.typical_log_slope) / SLOPE_SD

@@ -136,8 +136,9 @@ def in_slopes(solution: Solution, counts: Ints, reversed_: Bools) -> Iterator[Pr
         yield Problem(column, "negative slope", True, advice)
     expected = needs_prior(counts)
     for group in (group for group in solution.estimates.groups if group.role == "free"):
+        steps = group.top if group.family == "GPCM" else 1  # its slope acts once for each step
         for column, slope in zip(group.items.tolist(), group.slope, strict=True):
-            if slope < _NO_SLOPE:
+            if slope * steps < _NO_SLOPE:
                 advice = (
                     "Its scores are unrelated to ability. Check its key; rewrite it or drop it."
                 )
@@ -148,7 +149,7 @@ def in_slopes(solution: Solution, counts: Ints, reversed_: Bools) -> Iterator[Pr
                     "is computed from other items; if so, keep one of them."
                 )
                 yield Problem(column, "runaway slope", True, advice)
-            elif slope < _LOW_SLOPE:
+            elif slope * steps < _LOW_SLOPE:
                 advice = (
                     "It hardly separates low from high ability, and its difficulty is uncertain. "
                     "Review it."

@@ -169,3 +169,24 @@ def test_bad_answers_are_explained():
         cl.calibrate(partial, fixed=TRUTH.replace(ids=scores.columns))
     with pytest.raises(ValueError, match="the limit is 15,000"):
         cl.calibrate(np.random.default_rng(1).integers(0, 2, (30, 8000)))
+
+
+def test_without_priors_a_guessing_parameter_may_reach_zero():
+    fit = cl.calibrate(exam(3000), "3PL", priors=False)
+    assert fit.pool.c.min() < 0.002
+    assert fit.log_likelihood > cl.calibrate(exam(3000), "3PL").log_likelihood
+
+
+def test_answers_with_no_chance_in_them_give_no_pool():
+    scalogram = (np.arange(200)[:, None] / 200 > np.linspace(0.1, 0.9, 8)).astype(int)
+    with pytest.raises(ValueError, match=r"0 \(runaway slope\)"):
+        cl.calibrate(scalogram, "2PL")
+    with pytest.warns(UserWarning, match="too steep to believe"):
+        assert not cl.calibrate(scalogram, "Rasch").converged
+
+
+def test_an_essays_small_slope_for_each_point_is_not_low():
+    essays = cl.ItemPool(thresholds=[np.linspace(-2, 2, 15)] * 4, a=1.5, models="GRM", D=1)
+    fit = cl.calibrate(exam(pool=essays), "GPCM")
+    assert fit.pool.a.max() < 0.3
+    assert fit.problems.empty
