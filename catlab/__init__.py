@@ -22,6 +22,7 @@ from catlab.calibration.fit.dimensions import Dimensionality, dimensionality
 from catlab.calibration.fit.items import item_fit
 from catlab.calibration.fit.pairs import local_dependence
 from catlab.calibration.fit.persons import person_fit
+from catlab.calibration.plausible import plausible_pool
 from catlab.calibration.result import Calibration
 from catlab.design.averaging import (
     KullbackLeibler,
