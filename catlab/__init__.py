@@ -68,6 +68,7 @@ from catlab.items.reporting_scale import ReportingScale
 from catlab.results.run import Run
 from catlab.studies.comparison import Comparison, compare
 from catlab.studies.files import load_study, save_study, study_names
+from catlab.studies.recalibration import CalibratedPool
 from catlab.studies.recipes import IdealPool, JoinedPool, Population, RandomPool
 from catlab.studies.results import Results
 from catlab.studies.runner import run_study

@@ -117,12 +117,12 @@ def wrong_keys(
             than = (
                 f"those who chose the key, {key}"
                 if rival
-                else f"average, and nobody chose the key, {key}"
+                else f"the others, and nobody chose the key, {key}"
             )
             advice = (
-                f"The {people[best]:,} people who chose {sheets.options[best]} are abler than "
-                f"{than}. Read the item. If {sheets.options[best]} is right, correct the key and "
-                "calibrate again; if not, rewrite the item."
+                f"The {people[best]:,} people who chose {sheets.options[best]} have a higher mean "
+                f"ability than {than}. Read the item. If {sheets.options[best]} is right, correct "
+                "the key and calibrate again; if not, rewrite the item."
             )
             yield Problem(column, "wrong key?", True, advice)
 
@@ -130,8 +130,9 @@ def wrong_keys(
 def in_slopes(solution: Solution, counts: Ints, reversed_: Bools) -> Iterator[Problem]:
     for column in falling(solution):
         advice = (
-            "Abler people score lower on it. Check its key or its scoring, and calibrate again. If "
-            "it is a questionnaire item that is worded in reverse, ask to keep reversed items."
+            "People of higher ability score lower on it. Check its key or its scoring, and "
+            "calibrate again. If it is a questionnaire item that is worded in reverse, give "
+            "keep_reversed=True, or the flag --keep-reversed."
         )
         yield Problem(column, "negative slope", True, advice)
     expected = needs_prior(counts)

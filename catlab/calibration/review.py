@@ -117,10 +117,8 @@ class Review:
             if len(new)
             else ""
         )
-        return (
-            f"The bank holds the {counted(size - usable, 'fixed item', 'fixed items')}{added}. The answers are "
-            f"those of {self.fit.people:,} people."
-        )
+        known = counted(size - usable, "fixed item", "fixed items")
+        return f"The bank holds the {known}{added}. The answers are of {self.fit.people:,} people."
 
     def faults(self) -> list[str]:
         """What the user should act on before using the bank."""

@@ -11,7 +11,7 @@ from catlab._support.arrays import Floats, Ints
 from catlab.calibration.curves import Curves, gradient, information
 from catlab.calibration.em import Solution, population_directions
 from catlab.calibration.expectation import Answers
-from catlab.calibration.priors import pseudo_answers
+from catlab.calibration.priors import Priors, pseudo_answers
 
 METHODS = ("observed", "cross-product")
 # With this many answers to each item for every parameter, the quicker method is as good.
@@ -133,25 +133,24 @@ def _information(
         groups, terms, solution.expected.counts, unknowns, strict=True
     ):
         pseudo = pseudo_answers(group, counts, grid.weights)
-        block = solution.priors.pull(group)[1] + (
-            _curvature(group, counts + pseudo, grid.nodes)
-            if observed
-            else information(derivatives, pseudo)
-        )
+        if observed:
+            block = _curvature(group, counts + pseudo, grid.nodes, solution.priors)
+        else:
+            block = information(derivatives, pseudo) + solution.priors.pull(group)[1]
         cells = own.places[:, :, None], own.places[:, None]
         np.add.at(matrix, cells, own.basis.swapaxes(1, 2) @ block @ own.basis)
     return matrix
 
 
-def _curvature(group: Curves, counts: Floats, nodes: Floats) -> Floats:
-    """Item × parameter × parameter: minus the second derivatives, with abilities known."""
+def _curvature(group: Curves, counts: Floats, nodes: Floats, priors: Priors) -> Floats:
+    """Item × parameter × parameter: the log posterior's downward curvature, abilities known."""
     count, nudge = group.values.shape[1], np.full((len(group.items), 1), _NUDGE)
     if group.family == "GRM":  # its intercepts must not pass each other
         gaps = -np.diff(group.values[:, group.intercepts])
         nudge = (gaps / 20).min(axis=1, keepdims=True, initial=_NUDGE)
+    moved = (group.at(group.values + nudge * way) for way in (*-np.eye(count), *np.eye(count)))
     slopes = [
-        gradient(group.at(group.values + nudge * way).terms(nodes)[1], counts) / (2 * nudge)
-        for way in np.vstack([-np.eye(count), np.eye(count)])
+        (gradient(x.terms(nodes)[1], counts) + priors.pull(x)[0]) / (2 * nudge) for x in moved
     ]
     return np.subtract(slopes[:count], slopes[count:]).swapaxes(0, 1)
 

@@ -103,3 +103,10 @@ def test_the_grid_follows_a_long_steep_test():
     fit = cl.calibrate(scores_of(truth, cl.Normal().sample(1500, 1)), "2PL")
     assert np.median(fit.pool.a) == pytest.approx(2.5, rel=0.04)
     assert int(fit.notes()[-1].split("use ")[1].split()[0]) > 130
+
+
+def test_a_hard_3pl_item_that_its_prior_holds_does_not_make_the_fit_singular():
+    """The prior's own curvature matters there; its Gauss–Newton form is not enough."""
+    a, b, c = cl.Uniform(0.5, 1.5), cl.Uniform(-2.5, 2.5), cl.Uniform(0.05, 0.3)
+    truth = cl.generate_pool(200, a=a, b=b, c=c, D=1.7, seed=2030)
+    assert len(cl.CalibratedPool(250).draw(truth, 2030)) == 200
