@@ -22,7 +22,7 @@ _MOST_STRETCH, _EVIDENCE = 5.0, 1e-4
 _MOST_ANSWERS = 1e10
 #: A size does not show whether priors helped a small sample. This share of the weak ones is taken
 #: out. It is under a half, since taking out too much makes the pool look better than it is.
-_PERHAPS_SHRUNK = 0.25
+_PERHAPS_SHRUNK = 1 / 3
 #: So that an item which tells nothing about a coordinate still has a finite error in it.
 _RIDGE = 1e-9
 
@@ -61,7 +61,7 @@ def likelihoods(
     scale's origin and of the log of its unit."""
     groups, widening = list(_uncertain(pool, sizes, mean, sd)), _widening(pool, mean, sd)
     # The sample set the origin and the unit, unless exact items or fixed slopes did.
-    free = np.reshape([items.free[:2] for items, _ in groups], (-1, 2)).all(axis=0)
+    free = [all(items.free[x] for items, _ in groups) for x in (SLOPE, LOCATION)]
     afloat = free[LOCATION] and sum(len(given) for _, given in groups) == len(pool)
     of_scale, found = afloat * np.array([1, free[SLOPE] / 2]), []
     for items, given in groups:
