@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from catlab._support.text import listed
+from catlab._support.text import counted, listed
 from catlab.audit import wording
 from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.improvement import Improvement, Longer
@@ -154,7 +154,7 @@ class Prescription(wording.Findings):
 
 def _headlines(plan: Prescription) -> list[str]:
     count, (before, after) = plan.order["count"].sum(), plan.diagnoses
-    sentences, written = [], wording.counted(count, "new item", "new items")
+    sentences, written = [], counted(count, "new item", "new items")
     unless = " without bringing a new fault" if plan.held_back else ""
     if plan.target is not None:
         sentences.append(

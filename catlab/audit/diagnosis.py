@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from catlab._support.text import first_few, listed
+from catlab._support.text import counted, first_few, listed
 from catlab.audit import parameter_words, wording
 from catlab.audit.checks import AT_LEAST, ERRING, checks
 from catlab.audit.evidence import Evidence
@@ -290,7 +290,7 @@ class Diagnosis(Evidence, wording.Findings):
         value, status = self.measures["value"], self.items["status"].value_counts()
         notes = []
         if "overexposed" in status:
-            seen = wording.counted(status["overexposed"], "item is", "items are")
+            seen = counted(status["overexposed"], "item is", "items are")
             limit, most = map(wording.percent, (self.overexposed_above, value["exposure_max"]))
             notes.append(
                 f"{seen} seen by more than {limit} of examinees, and the most used by {most}. "
@@ -325,7 +325,7 @@ class Diagnosis(Evidence, wording.Findings):
         return [
             "The cap is for all examinees together. Among those "
             f"{wording.with_ability(worst.index[0], self.scale)}, "
-            f"{wording.counted(count, 'item is', 'items are')} seen by more than "
+            f"{counted(count, 'item is', 'items are')} seen by more than "
             f"{wording.percent(share)}. A cap can also be set for each band of ability. That "
             "costs precision, so audit the pool again with it."
         ]

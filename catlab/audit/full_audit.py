@@ -11,7 +11,7 @@ import pandas as pd
 
 from catlab._support import validate
 from catlab._support.settings import checked, setting
-from catlab._support.text import listed
+from catlab._support.text import counted, listed
 from catlab.audit import parameter_words, wording
 from catlab.audit.advice import Prescription
 from catlab.audit.checks import ERRING
@@ -127,7 +127,7 @@ class Audit:
             f"We gave {len(run):,} simulated examinees "
             f"({'ability' if scale.is_theta else scale.name}: "
             f"mean {scale.text(mean, 1)}, SD {scale.text(sd, 1)}) an adaptive test of "
-            + (wording.counted(stop.shortest) if fixed else "varying length")
+            + (counted(stop.shortest) if fixed else "varying length")
             + f" from this pool of {len(run.pool):,}"
             + (f", with {' and '.join(rules)}." if rules else ", with no rule on content.")
         )
@@ -136,7 +136,7 @@ class Audit:
         """All that is needed, with the bank, to repeat the audit."""
         found, plan, scale = self.diagnosis, self.prescription, self.diagnosis.scale
         formula = f"{scale.name} = {scale.text(scale.mean)} + {scale.text(scale.sd)} × θ"
-        size = "" if plan.asked_for is None else f", with up to {wording.counted(plan.asked_for)}"
+        size = "" if plan.asked_for is None else f", with up to {counted(plan.asked_for)}"
         entries = in_words(self.design, self.reading.pool, scale) | {
             "Reporting scale": "" if scale.is_theta else formula,
             "Population": Words(ReportingScale()).of(as_population(self.theta)),

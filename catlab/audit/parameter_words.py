@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from catlab._support.text import listed
-from catlab.audit import wording
+from catlab._support.text import counted, listed
 from catlab.audit.evidence import Evidence
 from catlab.audit.parameter_error import EXACT, TRUTHS, WITH_ERROR, ParameterEffect
 from catlab.calibration.plausible_likelihood import with_errors
@@ -64,7 +63,7 @@ def source(found: Evidence, effect: ParameterEffect) -> str:
         text += f", which are like those from about {typical:,.0f} answers to each item"
     others = int((~known).sum())
     uses = ["the scale as a whole"] * (not effect.plausible.scale_is_known)
-    uses += [f"the {wording.counted(others)} without standard errors"] * bool(others)
+    uses += [f"the {counted(others)} without standard errors"] * bool(others)
     if people and not uses:
         return f"{text}; not the size of the calibration, since items with no error fix the scale"
     return f"{text}; and {people}, for {listed(uses)}" if people else text

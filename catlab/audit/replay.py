@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from catlab._support.text import counted
 from catlab._support.validate import Shortage
 from catlab.audit import wording
 from catlab.audit.diagnosis import Diagnosis
@@ -37,7 +38,7 @@ class Replay(wording.Findings):
             return [
                 "The test could not be replayed: nobody answered the items that it begins with."
             ]
-        who = wording.counted(int(value["examinees"]), "person", "people")
+        who = counted(int(value["examinees"]), "person", "people")
         ceded = f", {self._ceded}," if self._ceded else ""
         relation = f"typically differ by {text(value['rms_difference'], 2)} from"
         if pd.notna(value["correlation"]):

@@ -32,10 +32,6 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.095 or 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def counted(number: int, one: str = "item", many: str = "items") -> str:
-    return f"{number:,} {one if number == 1 else many}"
-
-
 def place(area: str) -> str:
     return "The pool" if area == ANY_AREA else f"The area “{area}”"
 

@@ -1,15 +1,13 @@
 """`catlab audit`: the report notebook, run on a user's banks."""
 
 import argparse
-import contextlib
-import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import catlab as cl
-from catlab._support.files import create, draft_folder
+from catlab._support.files import create, draft_folder, move_in
 from catlab._support.resources import NOTEBOOKS
 from catlab.audit.full_audit import NEW_ITEMS
 from catlab.audit.prescription import MISS
@@ -110,25 +108,7 @@ def write_audit(parameters: Mapping[str, Any], folder: Path) -> Path | None:
                 raise ValueError(failure.message) from None
             raise
         create(draft / "report.html", to_html(done, "audit", {}).encode())
-        return _move_in(draft, folder)
-
-
-def _move_in(draft: Path, folder: Path) -> Path | None:
-    files = sorted(path.relative_to(draft) for path in draft.rglob("*") if path.is_file())
-    earlier = (folder / f"earlier-{number}" for number in itertools.count(1))
-    archive = next(path for path in earlier if not path.exists())
-    ours = {*files, *(Path("tables", f"{name}.csv") for name in OPTIONAL_TABLES)}
-    taken = [file for file in sorted(ours) if (folder / file).exists()]
-    moves = [(folder / file, archive / file) for file in taken]
-    moves += [(draft / file, folder / file) for file in files]
-    for _, target in moves:  # all that can fail for want of room, before anything moves
-        target.parent.mkdir(parents=True, exist_ok=True)
-    with contextlib.ExitStack() as undo:  # Windows will not move a table that is open in Excel
-        for source, target in moves:
-            source.rename(target)
-            undo.callback(target.rename, source)
-        undo.pop_all()
-    return archive if taken else None
+        return move_in(draft, folder, (Path("tables", f"{x}.csv") for x in OPTIONAL_TABLES))
 
 
 def _scale(options: argparse.Namespace) -> cl.ReportingScale:

@@ -1,7 +1,7 @@
 """From the parameters of the audit report to its audits."""
 
-import shlex
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from catlab.io import remedies
 from catlab.io.abilities import read_abilities
 from catlab.io.banks import inspect_bank
 from catlab.io.plain import from_plain
-from catlab.io.questions import Unsettled
+from catlab.io.questions import Unsettled, as_flags
 from catlab.io.reading import Reading
 from catlab.io.responses import read_responses
 from catlab.items.distributions import Normal
@@ -86,12 +86,7 @@ def open_audit(
 
 
 def _answers(pool: ItemPool, arguments: Mapping[str, Any]) -> pd.DataFrame:
-    def spell(options: Mapping[str, Any]) -> str:
-        return shlex.join(
-            x for name, value in options.items() for x in ("--answers", f"{name}={value!r}")
-        )
-
     try:
         return read_responses(pool=pool, **arguments)
     except Unsettled as unsettled:  # its options are not those of the bank
-        raise ValueError(unsettled.text(spell)) from None
+        raise ValueError(unsettled.text(partial(as_flags, "--answers"))) from None

@@ -1,9 +1,10 @@
 """The audit page's verdict and plan, as HTML. Their sentences are those of the report."""
 
 from catlab._support.pages import render
+from catlab._support.text import counted
 from catlab.audit.advice import Prescription
 from catlab.audit.full_audit import Audit
-from catlab.audit.wording import counted, signed
+from catlab.audit.wording import signed
 from catlab.reports import audit_sections
 from catlab.widgets.messages import in_page_words
 

@@ -9,10 +9,9 @@ import numpy as np
 
 from catlab._support.pages import facts, render
 from catlab._support.resources import EXAMPLE_OPTIONS, example
-from catlab._support.text import first_few
+from catlab._support.text import counted, first_few
 from catlab.audit.full_audit import NEW_ITEMS
 from catlab.audit.standards import FLOOR
-from catlab.audit.wording import counted
 from catlab.calibration.plausible import FEWEST_ANSWERS
 from catlab.design.content import KingsburyZara
 from catlab.design.design import Design
