@@ -11,6 +11,11 @@ REMEDY = (
     "Calibrating the items on more people would lower the actual error, and bring it closer to the "
     "reported one, which may rise."
 )
+_OF_THE_SCALE = (
+    "The people of the calibration also set the zero and the unit of the scale, so these are "
+    "uncertain too. That part of the actual error moves all scores together, and changes nobody's "
+    "rank. In a precise test with a small calibration, it can be the larger part."
+)
 
 
 def coverage(effect: ParameterEffect) -> str:
@@ -78,6 +83,7 @@ def method(found: Evidence, effect: ParameterEffect) -> list[str]:
         "score and true ability.",
         f"The size of the errors was taken from {source(found, effect)}. The people of the "
         "calibration are taken to be like these examinees.",
+        *[_OF_THE_SCALE] * (not effect.plausible.scale_is_known),
         "This is a prediction, and one real bank may do somewhat better or worse. It leaves out "
         "items that change over time, and answers that do not follow the model.",
     ]

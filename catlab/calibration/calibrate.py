@@ -10,8 +10,9 @@ from catlab.calibration.job import CYCLES, Job
 from catlab.calibration.result import Calibration
 from catlab.calibration.standard_errors import METHODS
 from catlab.calibration.starting import DEFAULT_MODEL
-from catlab.io.answer_sheets import AnswerSheets, read_sheets
+from catlab.io.answer_sheets import AnswerSheets, ids_given, read_sheets
 from catlab.io.options import options_of
+from catlab.io.sheet_marks import positions
 from catlab.items.pool import A_POOL, ItemPool
 
 
@@ -27,6 +28,7 @@ def calibrate(
     D: float | None = None,
     fixed: ItemPool | None = None,
     priors: bool = True,
+    reverse: Any = (),
     keep_reversed: bool = False,
     se_method: str | None = None,
     max_cycles: int = CYCLES,
@@ -60,8 +62,11 @@ def calibrate(
         Weak priors keep the estimates finite. Every 3PL item has logit c ~ N(−1.4, 0.5²). An item
         with under 500 answers, or whose estimates run away, has log a ~ N(the items' mean, 0.75²),
         and b within an SD of 3 population SDs. False gives plain maximum likelihood.
+    reverse : list, optional
+        Questionnaire items that are worded in reverse. They become reverse-keyed in the pool.
     keep_reversed : bool
-        Keep items with a negative slope as reverse-keyed, as in a questionnaire.
+        Find such items from the answers, in place of `reverse`. The scale then points the way of
+        most items.
     se_method : str, optional
         "observed" information, or the "cross-product" of the gradients. By default the second,
         which is quicker, is used only if each item has 20 answers for every parameter of the fit.
@@ -99,10 +104,18 @@ def calibrate(
     cycles, D = validate.count("max_cycles", max_cycles), _scaling(D, fixed)
     if se_method not in (None, *METHODS):
         raise ValueError(f"There is no se_method {se_method!r}. Choose {' or '.join(METHODS)}.")
+    if keep_reversed and ids_given(reverse):
+        raise ValueError(
+            "Name the items in reverse, or find them with keep_reversed, but not both."
+        )
     sheets = responses if isinstance(responses, AnswerSheets) else read_sheets(responses, **options)
     job = Job(sheets, model, D, fixed)
     with machine.tuned():
-        job.run(priors, keep_reversed, cycles)
+        if named := ids_given(reverse):
+            job.reverse(positions(named, sheets.items, "reverse", "The table of answers"))
+        if keep_reversed:
+            job.reverse_the_falling()
+        job.run(priors, cycles)
         fit = Calibration(job, se_method)
     if fit.warning:
         warnings.warn(fit.warning, CalibrationWarning, stacklevel=3)

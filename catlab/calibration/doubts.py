@@ -11,7 +11,7 @@ from catlab.calibration.job import Job
 from catlab.calibration.priors import STEEPEST
 from catlab.engine.responses import NOT_GIVEN
 
-_LEAST_RELIABILITY = 0.5
+_LEAST_RELIABILITY, _MANY_AGAINST = 0.5, 0.25
 
 
 def failure(job: Job) -> str:
@@ -20,14 +20,13 @@ def failure(job: Job) -> str:
     if _is_like_noise(job) and solution.expected.mean.var() < _LEAST_RELIABILITY:
         return (
             "The answers show no common ability: people who do well on one item do not clearly do "
-            "well on the others. Check the key and the scoring. If they are right, you need more "
-            "people."
+            "well on the others. Check the key and the scoring, and whether some items are worded "
+            "in reverse. If all is right, you need more people."
         )
     if any(x.role == "rasch" and x.slope[0] > STEEPEST for x in solution.estimates.groups):
         return (
             f"With a = 1, the Rasch items are too steep to believe: the people's SD would be "
-            f"{solution.estimates.sd:.3g}. Either the answers have no chance in them, or the fixed "
-            "pool is not in logits and its new items need another model."
+            f"{solution.estimates.sd:.3g}. Check whether the items repeat one another."
         )
     if solution.converged:
         return ""
@@ -49,11 +48,18 @@ def undetermined(method: str) -> str:
     )
 
 
+def left_out(job: Job) -> list[str]:
+    named = [f"{job.sheets.items[x.column]} ({x.problem})" for x in job.problems if x.left_out]
+    return [f"These items are left out: {first_few(named)}."] if named else []
+
+
 def cautions(job: Job) -> list[str]:
-    found, ids = [], job.sheets.items
-    if named := [f"{ids[x.column]} ({x.problem})" for x in job.problems if x.left_out]:
+    found = [f"{named} The table of problems says what to do." for named in left_out(job)]
+    against = job.found_reversed + sum(x.problem == "negative slope" for x in job.problems)
+    if job.fixed is None and against > max(_MANY_AGAINST * len(job.models), 1):
         found.append(
-            f"Left out of the pool: {first_few(named)}. The table of problems says what to do."
+            f"{against:,} items run against the others, so the scale may point the wrong way. If "
+            "some items are worded in reverse, name those in the option reverse."
         )
     if (sets := _unlinked_sets(job)) > 1:
         found.append(

@@ -20,7 +20,7 @@ from catlab.calibration.priors import Priors, pseudo_answers
 
 TOLERANCE = 2e-5  # the largest change of a slope or an intercept in the last cycle
 _SAFE_STEP, _LONGEST_STEP, _HALVINGS = 0.02, 2.0, 12
-_REMEMBERED = 12
+_REMEMBERED, _PATIENCE = 12, 40  # cycles
 
 
 class Estimates(NamedTuple):
@@ -92,9 +92,13 @@ def solve(answers: Answers, start: Estimates, priors: Priors, cycles: int) -> So
         best = Solution(now, priors, grid, expected, history, changes)
         if best.converged:
             break
-        # Resetting the scale works against the priors a little, so a slight fall is no failure.
-        to_beat = _objective(now, terms, expected, priors, grid) - 0.01
-        recent = [*recent[-_REMEMBERED:], (plain.vector(), plain.vector() - now.vector())]
+        # Resetting the scale works against the priors a little, so a slight fall is no failure. But
+        # extrapolation can stall where the changes are least. So a long fit allows no fall, and
+        # takes some plain cycles now and then.
+        late = len(history) > _PATIENCE
+        to_beat = _objective(now, terms, expected, priors, grid) - 0.01 * (not late)
+        kept = [] if late and len(history) % _PATIENCE < _REMEMBERED else recent[-_REMEMBERED:]
+        recent = [*kept, (plain.vector(), plain.vector() - now.vector())]
         now = _extrapolate(plain, recent, priors)
     assert best is not None
     return best

@@ -9,17 +9,17 @@ import numpy as np
 from catlab._support import machine, validate
 from catlab._support.arrays import Ints
 from catlab._support.text import first_few
-from catlab.calibration import problems, starting
+from catlab.calibration import anchors, problems, starting
 from catlab.calibration.em import Estimates, Solution, solve
 from catlab.calibration.expectation import Answers
-from catlab.calibration.priors import Priors
+from catlab.calibration.priors import Priors, needs_prior
 from catlab.engine.responses import NOT_GIVEN
 from catlab.io.answer_sheets import AnswerSheets
 from catlab.items.pool import ItemPool
 
 MOST_PARAMETERS = 15_000
 CYCLES = 500
-_LEAST_ITEMS = 3
+_LEAST_ITEMS, _ROUGH_CYCLES = 3, 30
 
 
 class Job:
@@ -37,22 +37,40 @@ class Job:
             self._hold(fixed)
         self._new = self.places < 0
         self.models = starting.models_for(model, sheets.items, self._tops, self._new)
+        if fixed is not None and "Rasch" in self.models:
+            anchors.require_unit_slopes(fixed)
         self._in_use = ~problems.unusable(self.counts)
+        #: How many items were reversed because of their answers, and not on request.
+        self.found_reversed = 0
         self.problems: list[problems.Problem] = []
 
-    def run(self, priors: bool, keep_reversed: bool, cycles: int = CYCLES) -> None:
-        self._fit(priors, cycles)
-        if keep_reversed and (falling := list(problems.falling(self.solution))):
-            self.reversed[falling] = True
-            self._turn(np.array(falling), self._tops[falling])
-            self._fit(priors, cycles)
-        self.problems = self._gravest_problems()
-        # A negative slope fits such an item, and harms no other. One that is forced upward does.
-        while harmful := [x for x in self.problems if x.left_out and x.column in self._rising()]:
-            self._in_use[[problem.column for problem in harmful]] = False
-            self._fit(priors, cycles)
+    def reverse(self, columns: Ints) -> None:
+        for known in self.sheets.items[columns[~self._new[columns]]]:
+            raise ValueError(f"Item {str(known)!r} is fixed, and its pool says how it is keyed.")
+        self.reversed[columns] = True
+        self._turn(columns, self._tops[columns])
+
+    def reverse_the_falling(self) -> None:
+        """By a rough fit in which every slope may take either sign. Most items keep theirs."""
+        rough = ["GPCM" if model else "" for model in self.models]
+        self._fit(rough, False, _ROUGH_CYCLES)
+        rise = np.where(self._new, problems.rises(self.solution), np.nan)
+        if self.fixed is None and (rise < 0).sum() > (rise > 0).sum():
+            rise = -rise
+        self.reverse(np.flatnonzero(rise < -problems.CLEAR))
+        self.found_reversed = int(self.reversed.sum())
+
+    def run(self, priors: bool, cycles: int = CYCLES) -> None:
+        """Fit, and fit again without the items that are left out, until there are none."""
+        while True:
+            self._fit(self.models, priors, cycles)
+            anchors.require_rising(self.sheets.items, problems.rises(self.solution), ~self._new)
             gone = [problem for problem in self.problems if not self._in_use[problem.column]]
             self.problems = self._gravest_problems(*gone)
+            left_out = [problem.column for problem in self.problems if problem.left_out]
+            if not self._in_use[left_out].any():
+                return
+            self._in_use[left_out] = False
 
     @property
     def fitted(self) -> Ints:
@@ -60,7 +78,8 @@ class Job:
         return np.concatenate([group.items for group in self.solution.estimates.groups])
 
     def _hold(self, pool: ItemPool) -> None:
-        self.places = starting.places_in(pool, self.sheets.items)
+        self.places = anchors.places_in(pool, self.sheets.items)
+        anchors.require_same_key(pool, self.places, self.sheets)
         known, tops = self.places >= 0, pool.model.top[self.places]
         for column in np.flatnonzero(known & (self._tops > tops)).tolist():
             raise ValueError(
@@ -79,11 +98,11 @@ class Job:
             self._scores, own = self._scores.copy(), self._scores[:, columns]
             self._scores[:, columns] = np.where(own == NOT_GIVEN, own, tops - own)
 
-    def _fit(self, priors: bool, cycles: int) -> None:
+    def _fit(self, models: list[str], priors: bool, cycles: int) -> None:
         known, counts = self._known, self.counts.copy()
         for column in np.flatnonzero(self.reversed):
             counts[column, : self._tops[column] + 1] = self.counts[column, self._tops[column] :: -1]
-        models = np.where(self._in_use, self.models, "").tolist()
+        models = np.where(self._in_use, models, "").tolist()
         slope, takers = starting.targeting(self._scores, self._tops, counts)
         if not known.groups and "Rasch" in models:
             known = known._replace(sd=slope / self.D)
@@ -92,7 +111,7 @@ class Job:
         start = known._replace(groups=[*known.groups, *new])
         self._check_size(start)
         self.answers = Answers(self._scores, start.groups)
-        held = problems.needs_prior(counts) & self._new & priors
+        held = needs_prior(counts) & self._new & priors
         self.solution = solve(self.answers, start, Priors(priors, held), cycles)
 
     def _check_size(self, start: Estimates) -> None:
@@ -114,16 +133,13 @@ class Job:
             "Calibrate some items first, and hold them fixed for the rest.",
         )
 
-    def _rising(self) -> Ints:
-        return np.concatenate([x.items[x.slope > 0] for x in self.solution.estimates.groups])
-
     def _gravest_problems(self, *known: problems.Problem) -> list[problems.Problem]:
         """One for each item that has any."""
-        ability = self.solution.expected.mean
         found = [
             *known,
-            *problems.wrong_keys(self.sheets, ability, self.counts, self._new),
-            *problems.in_slopes(self.solution, self.counts, self.reversed),
+            *problems.wrong_keys(self.sheets, self.solution, self.counts, self._new),
+            *problems.in_slopes(self.solution, self.counts),
+            *problems.in_reversal(self.reversed),
             *problems.in_counts(self.counts, self._new),
         ]
         gravest: dict[int, problems.Problem] = {}

@@ -69,11 +69,23 @@ class Estimated:
         """The gradient of that log-likelihood, and its Fisher information."""
         curves = self.at(free)
         logs, derivatives = curves.terms(NODES)
-        nudges = _NUDGE * np.eye(free.shape[1])
-        rates = np.stack([self.at(free + x).values - curves.values for x in nudges], 1) / _NUDGE
+        rates = self._rates(free)
         score = np.einsum("jfp,jp->jf", rates, gradient(derivatives, self.counts))
         fisher = information(derivatives, np.exp(logs) * WEIGHTS)
         return score, rates @ fisher @ rates.swapaxes(1, 2)
+
+    def information_from(self, nodes: Floats, people: Floats) -> Floats:
+        """About every coordinate, at the estimates. `people` is item × node."""
+        rates = replace(self, free=np.ones_like(self.free))._rates(self.point)
+        logs, derivatives = self.curves.terms(nodes)
+        return (
+            rates @ information(derivatives, np.exp(logs) * people[:, None]) @ rates.swapaxes(1, 2)
+        )
+
+    def _rates(self, free: Floats) -> Floats:
+        """Item × free coordinate × parameter: how the slope and the intercepts change."""
+        start, nudges = self.at(free).values, _NUDGE * np.eye(free.shape[1])
+        return np.stack([self.at(free + x).values - start for x in nudges], 1) / _NUDGE
 
     def parameter_rates(self) -> Floats:
         """Item × parameter × free coordinate: how the slope, each threshold and any c change."""

@@ -50,20 +50,27 @@ class Likelihood:
         weight = self.answers[:, None] / self.stretch
         return score * weight + self.tilt, fisher * weight[:, :, None] / self.stretch[:, None]
 
+    def covariance(self) -> Floats:
+        """Of the errors in the free coordinates. It takes the usual prior to have held c."""
+        precision = self.scoring_terms(self.estimates)[1]
+        if self.items.curves.family == "3PL" and self.items.free[-1]:
+            precision[:, -1, -1] += GUESS_SD**-2
+        return np.linalg.pinv(precision, hermitian=True).astype(float)
+
     def _unstretched(self, free: Floats) -> Floats:
         return self.estimates + (free - self.estimates) / self.stretch
 
 
 def likelihoods(
-    pool: ItemPool, sizes: Floats, mean: float, sd: float
+    pool: ItemPool, sizes: Floats, mean: float, sd: float, *, scale_apart: bool = True
 ) -> tuple[list[Likelihood], Floats]:
     """Those of the items that are uncertain; and the variances, times the number of people, of the
-    scale's origin and of the log of its unit."""
+    scale's origin and of the log of its unit. Unless `scale_apart`, those stay in each item's."""
     groups, widening = list(_uncertain(pool, sizes, mean, sd)), _widening(pool, mean, sd)
     # The sample set the origin and the unit, unless exact items or fixed slopes did.
     free = [all(items.free[x] for items, _ in groups) for x in (SLOPE, LOCATION)]
     afloat = free[LOCATION] and sum(len(given) for _, given in groups) == len(pool)
-    of_scale, found = afloat * np.array([1, free[SLOPE] / 2]), []
+    of_scale, found = scale_apart * afloat * np.array([1, free[SLOPE] / 2]), []
     for items, given in groups:
         own, wider = items.curves.items, np.ones(given.shape)
         wider[:, SLOPE] = widening[own]

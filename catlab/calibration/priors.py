@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from catlab._support.arrays import Bools, Floats
+from catlab._support.arrays import Bools, Floats, Ints
 from catlab.calibration.curves import Curves
 
 GUESS_MEAN, GUESS_SD = -1.4, 0.5  # of logit c: c is 0.2, and 95% likely to be 0.08 to 0.4
@@ -35,7 +35,7 @@ class Priors:
             return self
         held = self.held.copy()
         for group in (group for group in groups if group.role == "free"):
-            held[group.items] |= np.abs(group.slope) > STEEPEST
+            held[group.items] |= runs_away(group, groups)
             if group.family == "3PL":
                 held[group.items] |= np.abs(group.thresholds[:, 0]) > FARTHEST
         slopes = np.abs(np.concatenate([group.slope for group in groups]))
@@ -72,6 +72,19 @@ class Priors:
         """The log prior's gradient, and its Gauss–Newton precision."""
         distance, rate = self.distances(group)
         return -np.einsum("jr,jrp->jp", distance, rate), rate.swapaxes(1, 2) @ rate
+
+
+def runs_away(group: Curves, groups: Sequence[Curves]) -> Bools:
+    """Ratings can all be steep, as on a health scale in a wide sample. Then the limit rises."""
+    usual = np.median(np.abs(np.concatenate([each.slope for each in groups])))
+    limit = np.clip(3 * usual, STEEPEST, 2 * STEEPEST) if group.top > 1 else STEEPEST
+    return np.abs(group.slope) > limit
+
+
+def needs_prior(counts: Ints) -> Bools:
+    """For each item, from the number of people at each score."""
+    total = counts.sum(axis=1)
+    return (total < MANY_ANSWERS) | (total - counts.max(axis=1) < MANY_OTHERS)
 
 
 def pseudo_answers(group: Curves, counts: Floats, weights: Floats) -> Floats:

@@ -10,14 +10,48 @@ import numpy as np
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.text import listed
 from catlab.calibration.em import Solution
-from catlab.calibration.priors import MANY_ANSWERS, MANY_OTHERS, STEEPEST
+from catlab.calibration.priors import needs_prior, runs_away
 from catlab.io.answer_sheets import AnswerSheets
 
 FEW_ANSWERS, _FEW_AT_A_SCORE = 50, 5
 #: Slopes on the scale of z: under the first, b means nothing; under the second, an item is weak.
 _NO_SLOPE, _LOW_SLOPE = 0.05, 0.3
-_CLEAR = 2.5  # standard errors
-_CLEAR_AMONG_OPTIONS = 3.0  # more, because every wrong option of every item is tried
+# In standard errors. A sound item rises with ability, so a modest fall is strong evidence. An
+# option needs more, unless its item falls, because every wrong option of every item is tried.
+_LIKELY, CLEAR = 1.65, 3.0
+_FEWEST_TO_JUDGE = 20
+#: Whether the item is left out, and the advice.
+_OF_SLOPES = {
+    "negative slope": (
+        True,
+        "People of higher ability score lower on it. Check its key or its scoring, and calibrate "
+        "again. If it is a questionnaire item that is worded in reverse, name it in the option "
+        "reverse.",
+    ),
+    "no slope": (
+        True,
+        "Its scores are unrelated to ability. Check its key; rewrite it or drop it.",
+    ),
+    "runaway slope": (
+        True,
+        "Its discrimination is too high to believe. Check whether it repeats another item, or is "
+        "computed from other items; if so, keep one of them.",
+    ),
+    "slope in doubt": (
+        False,
+        "In these answers its scores do not rise with ability. Its discrimination is above 0 only "
+        "because the model or the prior says so. Check its key, and collect more answers.",
+    ),
+    "low slope": (
+        False,
+        "It hardly separates low from high ability, and its difficulty is uncertain. Review it.",
+    ),
+    "held by the prior": (
+        False,
+        "Its estimates grew without limit, and a prior holds them. Check whether it repeats "
+        "another item, or is far too hard for these people.",
+    ),
+}
 
 
 class Problem(NamedTuple):
@@ -65,17 +99,18 @@ def _one_score(score: int, total: int) -> str:
     return f"{found} Check its key. Then try it on people of higher ability, or drop it."
 
 
-def falling(solution: Solution) -> Iterator[int]:
-    """The columns whose scores fall as ability rises.
+def rises(solution: Solution) -> Floats:
+    """For each column: how clearly its scores rise with ability, in standard errors, or NaN.
 
-    The Rasch model and the prior keep a slope above 0, so the expected counts are asked too.
+    The Rasch model and the prior keep a slope above 0, so this asks the expected counts instead.
     """
-    nodes = solution.grid.nodes
+    found = np.full(len(solution.priors.held), np.nan)
     for group, counts in zip(solution.estimates.groups, solution.expected.counts, strict=True):
-        if group.role != "fixed":
-            total = counts.sum(axis=(1, 2))
-            clear = _correlations(counts, nodes) * np.sqrt(total) < -_CLEAR
-            yield from group.items[clear | (group.slope < -_NO_SLOPE)].tolist()
+        total = counts.sum(axis=(1, 2))
+        judged = (total.round() >= _FEWEST_TO_JUDGE) & ~unusable(counts.sum(axis=2))
+        correlations = _correlations(counts[judged], solution.grid.nodes)
+        found[group.items[judged]] = correlations * np.sqrt(total[judged])
+    return found
 
 
 def _correlations(counts: Floats, nodes: Floats) -> Floats:
@@ -83,18 +118,18 @@ def _correlations(counts: Floats, nodes: Floats) -> Floats:
     shares = counts / counts.sum(axis=(1, 2), keepdims=True)
     scores = np.arange(counts.shape[1]) - (shares.sum(axis=2) @ np.arange(counts.shape[1]))[:, None]
     z = nodes - (shares.sum(axis=1) @ nodes)[:, None]
-    variances = (shares.sum(axis=2) * scores**2).sum(axis=1) * (shares.sum(axis=1) * z**2).sum(
-        axis=1
-    )
+    variances = (shares.sum(axis=2) * scores**2).sum(axis=1)
+    variances *= (shares.sum(axis=1) * z**2).sum(axis=1)
     return np.einsum("jkq,jk,jq->j", shares, scores, z) / np.sqrt(variances)
 
 
 def wrong_keys(
-    sheets: AnswerSheets, ability: Floats, counts: Ints, new: Bools
+    sheets: AnswerSheets, solution: Solution, counts: Ints, new: Bools
 ) -> Iterator[Problem]:
     """Items on which the ablest people prefer another option to the key."""
     if sheets.choices is None:
         return
+    ability, rise = solution.expected.mean, rises(solution)
     ability = (ability - ability.mean()) / (ability.std() or 1)
     by_item, size = np.ascontiguousarray(sheets.choices.T), len(sheets.options) + 1
     for column, item in enumerate(sheets.items):
@@ -112,7 +147,7 @@ def wrong_keys(
         lead = (means - rival) / np.sqrt(1 / np.maximum(people, 1) + 1 / rivals)
         # A rare option of a very hard item can draw a few able people without being right.
         lead[people < 0.1 * people.sum()] = 0
-        if lead.max() > _CLEAR_AMONG_OPTIONS:
+        if lead.max() > (_LIKELY if rise[column] < 0 else CLEAR):
             best = lead.argmax()
             than = (
                 f"those who chose the key, {key}"
@@ -122,51 +157,30 @@ def wrong_keys(
             advice = (
                 f"The {people[best]:,} people who chose {sheets.options[best]} have a higher mean "
                 f"ability than {than}. Read the item. If {sheets.options[best]} is right, correct "
-                "the key and calibrate again; if not, rewrite the item."
+                "the key and calibrate again; if not, find out why it attracts them."
             )
-            yield Problem(column, "wrong key?", True, advice)
+            # A very hard item can rise with ability, and still have such an option.
+            yield Problem(column, "wrong key?", not rise[column] > _LIKELY, advice)
 
 
-def in_slopes(solution: Solution, counts: Ints, reversed_: Bools) -> Iterator[Problem]:
-    for column in falling(solution):
-        advice = (
-            "People of higher ability score lower on it. Check its key or its scoring, and "
-            "calibrate again. If it is a questionnaire item that is worded in reverse, give "
-            "keep_reversed=True, or the flag --keep-reversed."
-        )
-        yield Problem(column, "negative slope", True, advice)
-    expected = needs_prior(counts)
-    for group in (group for group in solution.estimates.groups if group.role == "free"):
-        steps = group.top if group.family == "GPCM" else 1  # its slope acts once for each step
-        for column, slope in zip(group.items.tolist(), group.slope, strict=True):
-            if slope * steps < _NO_SLOPE:
-                advice = (
-                    "Its scores are unrelated to ability. Check its key; rewrite it or drop it."
-                )
-                yield Problem(column, "no slope", True, advice)
-            elif slope > STEEPEST:
-                advice = (
-                    "Its slope is too steep to believe. Check whether it repeats another item, or "
-                    "is computed from other items; if so, keep one of them."
-                )
-                yield Problem(column, "runaway slope", True, advice)
-            elif slope * steps < _LOW_SLOPE:
-                advice = (
-                    "It hardly separates low from high ability, and its difficulty is uncertain. "
-                    "Review it."
-                )
-                yield Problem(column, "low slope", False, advice)
-            elif solution.priors.held[column] and not expected[column]:
-                advice = (
-                    "Its estimates ran away, and a prior holds them. Check whether it repeats "
-                    "another item, or is far too hard for these people."
-                )
-                yield Problem(column, "held by the prior", False, advice)
-    for column in np.flatnonzero(reversed_).tolist():
-        advice = "It is kept as reverse-keyed. Check that it is worded in reverse."
-        yield Problem(column, "reversed", False, advice)
+def in_slopes(solution: Solution, counts: Ints) -> Iterator[Problem]:
+    groups, rise = solution.estimates.groups, rises(solution)
+    ran_away = solution.priors.held & ~needs_prior(counts)
+    for group in (group for group in groups if group.role != "fixed"):
+        free = group.role == "free"
+        whole = group.slope * (group.top if group.family == "GPCM" else 1)  # once for each step
+        tests = {
+            "negative slope": (rise[group.items] < -_LIKELY) | (whole < -_NO_SLOPE),
+            "no slope": free & (whole < _NO_SLOPE),
+            "runaway slope": free & runs_away(group, groups),
+            "slope in doubt": rise[group.items] < 0,
+            "low slope": free & (whole < _LOW_SLOPE),
+            "held by the prior": ran_away[group.items],
+        }
+        for name, marks in tests.items():
+            yield from (Problem(x, name, *_OF_SLOPES[name]) for x in group.items[marks].tolist())
 
 
-def needs_prior(counts: Ints) -> Bools:
-    total = counts.sum(axis=1)
-    return (total < MANY_ANSWERS) | (total - counts.max(axis=1) < MANY_OTHERS)
+def in_reversal(reversed_: Bools) -> Iterator[Problem]:
+    advice = "It is kept as reverse-keyed. Check that it is worded in reverse."
+    return (Problem(x, "reversed", False, advice) for x in np.flatnonzero(reversed_).tolist())

@@ -40,11 +40,12 @@ class Calibration:
     converged : bool
         Whether the estimates have stopped changing, at a point that the answers determine.
     log_likelihood : float
-        The marginal log-likelihood, without the priors.
+        The marginal log-likelihood of the answers to the pool's items, without the priors.
     parameters : int
         The number of estimated parameters, k.
     aic, bic : float
-        −2 log L + 2 k, and −2 log L + k log(people). On the same answers, lower is better.
+        −2 log L + 2 k, and −2 log L + k log(people). Lower is better, among fits whose pools hold
+        the same items.
     population : Normal
         The people's abilities, on the scale of the items.
     people : int
@@ -68,6 +69,9 @@ class Calibration:
         self.se_method = se_method or quickest_method(solution)
         failure = doubts.failure(job)
         errors = None if failure else standard_errors(job.answers, solution, self.se_method)
+        if errors is None and not failure and not se_method and self.se_method != "observed":
+            self.se_method = "observed"  # the cross-product is singular if two columns are alike
+            errors = standard_errors(job.answers, solution, self.se_method)
         if errors is None and not failure:
             failure = doubts.undetermined(self.se_method)
         self.converged, self.items = not failure, estimates.item_table(job, errors)
@@ -81,7 +85,9 @@ class Calibration:
         ids = job.sheets.items
         rows = [(ids[x.column], x.problem, not x.left_out, x.advice) for x in job.problems]
         self.problems = pd.DataFrame(rows, columns=["item", "problem", "in_pool", "advice"])
-        self.warning = " ".join([failure] if failure else doubts.cautions(job))
+        self.warning = " ".join(
+            [failure, *doubts.left_out(job)] if failure else doubts.cautions(job)
+        )
         self._pool = estimates.pool_of(job, self.items) if self.converged else None
         self._notes = [
             *job.sheets.notes,

@@ -9,21 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catlab._support.text import counted, first_few
+from catlab._support.text import counted, first_few, listed
+from catlab.calibration.anchors import places_in
 from catlab.calibration.fit.dimensions import Dimensionality, dimensionality
 from catlab.calibration.fit.items import item_fit
 from catlab.calibration.fit.pairs import local_dependence
 from catlab.calibration.fit.persons import person_fit
 from catlab.calibration.result import Calibration
-from catlab.calibration.starting import places_in
 from catlab.engine.responses import NOT_GIVEN
 from catlab.io.answer_sheets import AnswerSheets
 from catlab.items.pool import ItemPool
 
 #: The chance of naming any item or pair at all, if all fit.
 LEVEL = 0.05
-#: Rules of thumb for what matters: S-X²'s RMSEA, adjusted Q3, and drift in SDs of the people.
-RMSEA, Q3, DRIFT = 0.05, 0.2, 0.3
+#: Rules of thumb for what matters: S-X²'s RMSEA × √df, which does not follow the test's length;
+#: adjusted Q3; and drift, in SDs of the people.
+MISFIT, Q3, DRIFT = 0.2, 0.2, 0.3
 PERSON_LEVEL = 0.01
 OPTIONAL_TABLES = ("item_pairs", "loadings")
 _PAIRS_KEPT = 1000
@@ -64,7 +65,7 @@ class Review:
 
     @cached_property
     def people(self) -> pd.DataFrame:
-        return person_fit(self.pool, self.answers, adaptive=self.is_adaptive)
+        return person_fit(self.pool, self.answers, adaptive=self._adaptive)
 
     @cached_property
     def pairs(self) -> pd.DataFrame | None:
@@ -92,6 +93,10 @@ class Review:
     def misfits(self) -> pd.DataFrame:
         """The items whose S-X² is beyond chance, with the largest effect first."""
         return _beyond_chance(self.items, "s_x2_p").sort_values("s_x2_rmsea", ascending=False)
+
+    @property
+    def poor(self) -> pd.DataFrame:
+        return self.misfits.query("s_x2_rmsea * s_x2_df**0.5 >= @MISFIT")
 
     @property
     def drifted(self) -> pd.DataFrame:
@@ -122,7 +127,7 @@ class Review:
 
     def faults(self) -> list[str]:
         """What the user should act on before using the bank."""
-        fit, serious = self.fit, self.misfits.query("s_x2_rmsea >= @RMSEA")
+        fit, serious = self.fit, self.poor
         found, care = [fit.warning] if fit.warning else [], fit.problems.query("in_pool")
         if len(care):
             named = [f"{x.item} ({x.problem})" for x in care.itertuples()]
@@ -145,7 +150,27 @@ class Review:
                 "The items measure more than one ability, so one score leaves something out. "
                 "If the second ability matters to you, calibrate each part of the test by itself."
             )
-        return found
+        return found + self._unchecked()
+
+    def _unchecked(self) -> list[str]:
+        """What the silence of the other sentences does not vouch for."""
+        if self.is_adaptive:
+            skipped = (
+                "Only infit, outfit and drift were checked, since the answers are treated as "
+                "adaptive."
+            )
+            groups = (
+                " If instead different groups took different forms, the estimates are biased: "
+                "calibrate one group first, and hold its items fixed for the next."
+            )
+            return [skipped + groups * (self._adaptive is None)]
+        made = {
+            "S-X²": self.items["s_x2"].notna().any(),
+            "local dependence": self.pairs is not None,
+            "dimensionality": self.dimensions is not None,
+        }
+        lacking = listed([name for name, done in made.items() if not done])
+        return [f"The answers are too few or too scattered to check {lacking}."] if lacking else []
 
     def tables(self) -> dict[str, pd.DataFrame]:
         more = {} if self.pairs is None else {"item_pairs": self.pairs.head(_PAIRS_KEPT)}

@@ -17,7 +17,6 @@ from catlab.calibration.curves import Curves, curves_of, grouped
 from catlab.calibration.em import Estimates
 from catlab.calibration.priors import GUESS_MEAN
 from catlab.engine.responses import NOT_GIVEN
-from catlab.io.cells import caseless
 from catlab.items.pool import ItemPool, label_text
 from catlab.items.span import usual_range
 
@@ -35,24 +34,6 @@ def tally(scores: Ints) -> Ints:
 
 def top_scores(counts: Ints) -> Ints:
     return np.maximum(((counts > 0) * np.arange(counts.shape[1])).max(axis=1), 1)
-
-
-def places_in(pool: ItemPool, items: pd.Index) -> Ints:
-    """Where each column's item is in the pool, or −1. Ids match as they do in files."""
-    exact = {label_text(label): place for place, label in enumerate(pool.ids)}
-    loose = {caseless(label): place for label, place in exact.items()}
-    texts = map(label_text, items)
-    places = np.array([exact.get(text, loose.get(caseless(text), -1)) for text in texts])
-    if items.equals(pd.RangeIndex(len(pool))) and places.min() < 0 and len(pool) > 1:
-        return np.arange(len(pool))  # a bare matrix is in pool order
-    if places.max() < 0:
-        raise ValueError(
-            f"None of the answers' items ({first_few(items.tolist())}) is in the fixed pool "
-            f"({first_few(pool.ids.tolist())}). Head each column with its item's id."
-        )
-    for twice in items[pd.Index(places).duplicated() & (places >= 0)]:
-        raise ValueError(f"Item {str(twice)!r} has two columns of responses. Keep one.")
-    return places
 
 
 def models_for(model: Any, items: pd.Index, tops: Ints, new: np.ndarray) -> list[str]:

@@ -26,7 +26,7 @@ _READING = (
     "key", "unanswered", "ignore", "keep", "missing", "first_code", "codes", "key_row", "header",
     "sheet", "encoding",
 )  # fmt: skip
-_AUDITED_LENGTH, _FEW_BLANKS = 20, 0.2
+_AUDITED_LENGTH = 20
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +46,13 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         "--bank", action="append", default=[], metavar="OPTION=VALUE",
         help="an option of cl.read_pool for --fixed, such as drop_unusable=True; may be repeated",
     )  # fmt: skip
-    add("--keep-reversed", action="store_true", help="keep negative slopes, as reverse-keyed items")
+    add(
+        "--reverse",
+        action="append",
+        metavar="ITEM",
+        help="it is worded in reverse; may be repeated",
+    )
+    add("--keep-reversed", action="store_true", help="find the items that are worded in reverse")
     add("--no-priors", action="store_true", help="plain maximum likelihood")
     add("--se-method", choices=METHODS, help="for the standard errors")
     add("--max-cycles", type=int, default=CYCLES, metavar="N", help=f"of EM ({CYCLES})")
@@ -78,6 +84,7 @@ def run(options: argparse.Namespace) -> None:
                 D=options.D,
                 fixed=fixed,
                 priors=not options.no_priors,
+                reverse=options.reverse,
                 keep_reversed=options.keep_reversed,
                 se_method=options.se_method,
                 max_cycles=options.max_cycles,
@@ -110,8 +117,8 @@ def _sheets(options: argparse.Namespace) -> AnswerSheets:
 
 
 def _blanks(sheets: AnswerSheets, options: argparse.Namespace) -> list[str]:
-    """A few blanks may be omitted answers. Many are a design."""
-    if options.unanswered or not 0 < sheets.blanks < _FEW_BLANKS * sheets.scores.size:
+    """Where some people answered every item, a blank may be an omitted answer."""
+    if options.unanswered or not sheets.blanks or sheets.scores.min(axis=1).max() < 0:
         return []
     return [
         f"Blank answers ({sheets.blanks:,}) count as not given. If this exam scores them as wrong, "

@@ -73,7 +73,7 @@ def read_sheets(
     """Read answers with no pool. `read_responses` describes the options."""
     wrong, spelling = blank_is_wrong(unanswered), Spelling(first_code, missing)
     validate.kind("key_row", key_row, bool | None, "True")
-    left_out, insisted = _ids(ignore), [] if isinstance(keep, bool) else _ids(keep)
+    left_out, insisted = ids_given(ignore), [] if isinstance(keep, bool) else ids_given(keep)
     for both in (x for x in insisted if x in left_out):
         raise ValueError(f"Both ignore and keep name {both!r}. Take it out of one.")
     is_answer = _answer_test(spelling, codes)
@@ -114,7 +114,7 @@ def read_sheets(
     return AnswerSheets(marks.items, marks.people, scores, choices, options, right, blanks, notes)
 
 
-def _ids(given: Any) -> list[Any]:
+def ids_given(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -10,7 +10,7 @@ import pandas as pd
 from catlab import charts
 from catlab._support.pages import paragraphs, render
 from catlab._support.text import counted, first_few, listed
-from catlab.calibration.review import DRIFT, LEVEL, PERSON_LEVEL, Q3, RMSEA, Review
+from catlab.calibration.review import DRIFT, LEVEL, MISFIT, PERSON_LEVEL, Q3, Review
 from catlab.charts.picture import Picture
 from catlab.reports.examples import label_for_files
 from catlab.reports.page import page
@@ -23,13 +23,15 @@ _BODY = """<h1>Calibration of {{ name }}</h1>{{ label }}
 command:</p><pre>{{ following }}</pre></div>
 {% for title, parts in sections.items() if parts %}<h2>{{ title }}</h2>
 {% for part in parts %}<div class="output_subarea">{{ part }}</div>{% endfor %}{% endfor %}"""
+_PROBLEM_LIST = """<ul>{% for x in rows %}<li><b>{{ x.item }}: {{ x.problem }}</b>
+({{ "in the bank" if x.in_pool else "left out" }}). {{ x.advice }}</li>{% endfor %}</ul>"""
 _HEADINGS = {
-    "in_pool": "in the bank", "advice": "what to do", "classical_difficulty": "share of points",
+    "in_pool": "in the bank", "classical_difficulty": "share of points",
     "item_rest": "item–rest correlation", "s_x2": "S-X²", "s_x2_df": "df", "s_x2_rmsea": "RMSEA",
     "drift_se": "SE", "q3": "Q3", "q3_adjusted": "adjusted Q3", "other": "other item",
 }  # fmt: skip
 _DIGITS = {"s_x2": 1, "s_x2_df": 0, "s_x2_rmsea": 3}
-_ROWS, _CURVES = 200, 4
+_ROWS, _PROBLEMS, _CURVES = 200, 40, 4
 
 
 def report(
@@ -58,8 +60,10 @@ def _problems(review: Review) -> list[str]:
         return []
     # Hundreds of items can share one problem, such as "no answers".
     alike = problems.groupby(["problem", "in_pool", "advice"], sort=False)["item"]
-    rows = alike.agg(lambda items: first_few(items.tolist())).reset_index()
-    return [_table(rows[["item", "problem", "in_pool", "advice"]], "problems", most=40)]
+    rows = alike.agg(lambda items: first_few(items.tolist())).reset_index().head(_PROBLEMS)
+    notes = ["An item's slope is its discrimination."] * any("slope" in x for x in rows["problem"])
+    notes.append("The full list is in tables/problems.csv.")
+    return [render(_PROBLEM_LIST, rows=rows.itertuples()), paragraphs([" ".join(notes)])]
 
 
 def _overview(review: Review) -> list[str]:
@@ -71,17 +75,18 @@ def _overview(review: Review) -> list[str]:
         for name in "abc"
         if new[f"se_{name}"].notna().any()
     ]
+    slopes = f"Their discriminations a run from {_span(pool.a)}"
+    slopes = slopes if np.ptp(pool.a) else f"All have the discrimination a = {pool.a[0]:g}"
     sentences = [
         f"The difficulties b of the {counted(len(pool))} that were used run from "
-        f"{_number(pool.b.min())} to {_number(pool.b.max())}, and their discriminations a from "
-        f"{_number(pool.a.min())} to {_number(pool.a.max())}, with D = {pool.D:g}. The people's "
-        f"mean is {_number(people.mean)}, and their SD is {_number(people.sd)}."
+        f"{_span(pool.b)}. {slopes}, with D = {pool.D:g}. The people's mean is "
+        f"{_number(people.mean)}, and their SD is {_number(people.sd)}."
     ]
     if known:
         sentences.append(
             f"The median standard error of an estimate is {listed(known)}. Four times as many "
             "people would make these about half as large, or somewhat more where a prior acts. The "
-            "bank keeps them, so an audit shows what they cost."
+            "bank holds the standard errors, so an audit can show their effect on scores."
         )
     items = charts.scatter(
         pool.b, pool.a, title="The items", x_title="Difficulty b", y_title="Discrimination a"
@@ -99,7 +104,7 @@ def _overview(review: Review) -> list[str]:
 
 def _item_fit(review: Review) -> list[str]:
     items, misfits = review.items, review.misfits
-    notes = [note for name, note in items.attrs["notes"].items() if name == "s_x2"]
+    notes = _notes(items, "s_x2")
     squares = (
         "Infit and outfit compare the size of an item's residuals with what the model expects, "
         f"which is 1. Here infit runs from {_span(items['infit'])}, and outfit from "
@@ -116,11 +121,16 @@ def _item_fit(review: Review) -> list[str]:
     )
     if len(misfits):
         found += (
-            " A large sample finds even a small misfit, so look at its size, the RMSEA. We call it "
-            f"poor from {RMSEA:g}. The largest here is {misfits['s_x2_rmsea'].max():.3f}."
+            " A large sample finds even a small misfit, so look at its size, the RMSEA. We call a "
+            f"fit poor if RMSEA × √df is {MISFIT:g} or more: shares of correct answers near one "
+            f"half are then typically off by {MISFIT / 2:g}. That is so for "
+            f"{len(review.poor):,} of them."
         )
         if "key" in review.pool.attributes and not review.pool.c.any():
-            found += " People can guess among options, so try the 3PL too, and compare the BIC."
+            found += (
+                " People can guess among options, so try the 3PL too. If both banks hold the same "
+                "items, the one with the lower BIC is better."
+            )
     shown = worst["item"].head(_CURVES).tolist()
     chart = charts.item_fit(review.pool, review.answers, shown, adaptive=False)
     columns = ["item", "classical_difficulty", "item_rest", "infit", "outfit", "s_x2", "s_x2_df"]
@@ -145,7 +155,7 @@ def _drift(review: Review) -> list[str]:
 
 def _dependence(review: Review) -> list[str]:
     if review.is_adaptive:
-        return [paragraphs(["This is not checked: the checks do not hold for an adaptive test."])]
+        return [paragraphs(["This is not checked: the checks do not hold for adaptive answers."])]
     pairs, check, parts = review.pairs, review.dimensions, []
     if pairs is not None:
         found = (
@@ -176,7 +186,7 @@ def _dependence(review: Review) -> list[str]:
 
 def _person_fit(review: Review) -> list[str]:
     people = review.people
-    tested, notes = people["p"].count(), list(dict.fromkeys(people.attrs["notes"].values()))
+    tested, notes = people["p"].count(), _notes(people, "p")
     if not tested:
         return [paragraphs(notes)]
     odd = int((people["p"] < PERSON_LEVEL).sum())
@@ -215,16 +225,22 @@ def _method(review: Review) -> list[str]:
         f"{_number(fit.log_likelihood, 1)}, the AIC is {_number(fit.aic, 1)}, and the BIC is "
         f"{_number(fit.bic, 1)}."
     )
-    limits = "The limits for RMSEA, Q3 and drift are rules of thumb, not standards of the field."
+    limits = "The limits for misfit, Q3 and drift are rules of thumb, not standards of the field."
     refusals = [f"A check could not be made. {refusal}" for refusal in review.refusals]
     return [paragraphs([method, *fit.notes(), limits, *refusals])]
+
+
+def _notes(table: pd.DataFrame, column: str) -> list[str]:
+    """A table's note on a column, with the flag in place of the Python option."""
+    note = table.attrs["notes"].get(column, "").replace("adaptive=False", "--no-adaptive")
+    return [note] if note else []
 
 
 def _number(value: float, digits: int = 2) -> str:
     return "" if pd.isna(value) else f"{value:z,.{digits}f}".replace("-", "−")
 
 
-def _span(values: pd.Series) -> str:
+def _span(values: Any) -> str:
     return f"{_number(values.min())} to {_number(values.max())}"
 
 
@@ -239,8 +255,7 @@ def _table(frame: pd.DataFrame, file: str, most: int = _ROWS) -> str:
 
     text = pd.DataFrame({_HEADINGS.get(name, name): shown(name) for name in frame.columns})
     rest = [f"The others are in tables/{file}.csv."] * (len(frame) > most)
-    classes = "catlab-words" if "advice" in frame else None
-    table = text.to_html(index=False, border=0, classes=classes)
+    table = text.to_html(index=False, border=0)
     return render("{{ table|safe }}{{ rest }}", table=table, rest=paragraphs(rest))
 
 

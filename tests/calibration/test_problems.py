@@ -23,7 +23,7 @@ def problems(fit):
 def test_unusable_items_are_named_and_left_out(model, people):
     clean = exam(people)
     spoiled = clean.assign(easy=1, hard=0, unseen=np.nan, Q3=1 - clean["Q3"])
-    with pytest.warns(UserWarning, match=r"Left out of the pool: Q3 \(negative slope\), easy"):
+    with pytest.warns(UserWarning, match=r"left out: Q3 \(negative slope\), easy"):
         fit = cl.calibrate(spoiled, model)
     assert problems(fit).items() >= {
         "Q3": "negative slope", "easy": "one score only", "hard": "one score only",
@@ -110,7 +110,7 @@ def test_coin_flips_give_no_pool(model, people):
 
 def test_too_few_people_for_the_cross_product_give_no_errors_and_no_pool():
     with pytest.warns(UserWarning, match='do not determine.*"observed"'):
-        fit = cl.calibrate(exam(35), priors=False, se_method="cross-product")
+        fit = cl.calibrate(exam(30), priors=False, se_method="cross-product")
     assert not fit.converged
 
 
@@ -145,7 +145,7 @@ def test_the_pool_keeps_its_errors_in_a_file_and_text_stays_text(tmp_path):
         ({"model": {"Q77": "2PL"}}, "Did you mean 'Q7'"),
         ({"D": 0}, "D must be above 0"),
         ({"fixed": TRUTH, "D": 1}, "has D = 1.7"),
-        ({"fixed": TRUTH.subset([1, 2])}, "None of the answers' items"),
+        ({"fixed": TRUTH.subset([1, 2])}, "do not name the items"),
         ({"fixed": "bank.csv"}, "fixed must be"),
         ({"se_method": "sandwich"}, "no se_method"),
         ({"priors": "no"}, "priors must be"),
@@ -190,3 +190,79 @@ def test_an_essays_small_slope_for_each_point_is_not_low():
     fit = cl.calibrate(exam(pool=essays), "GPCM")
     assert fit.pool.a.max() < 0.3
     assert fit.problems.empty
+
+
+def test_models_are_compared_on_the_same_items_when_one_is_left_out():
+    scores = exam(1500)
+    for model in ("Rasch", "2PL", "3PL"):
+        with pytest.warns(UserWarning, match="Q3"):
+            spoiled = cl.calibrate(scores.assign(Q3=1 - scores["Q3"]), model)
+        assert spoiled.bic == pytest.approx(cl.calibrate(scores.drop(columns="Q3"), model).bic)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("model", ["2PL", "3PL"])
+def test_a_prior_does_not_hide_wrong_keys_in_a_small_sample(model):
+    choices = pd.read_csv(cl.example("swesat_2022_quant_choices.csv"))
+    key = dict(pd.read_csv(cl.example("swesat_2022_quant_key.csv")).to_numpy())
+    wrong = {item: "B" if key[item] == "A" else "A" for item in list(key)[4::10]}
+    named, alarms = [], 0
+    for first in range(0, 1000, 200):
+        fit = cl.calibrate(choices[first : first + 200], model, key=key | wrong, unanswered="wrong")
+        found = fit.problems[fit.problems["problem"].str.contains("key|slope")]
+        named += [item in set(found["item"]) for item in wrong]
+        alarms += len(set(found.query("not in_pool")["item"]) - wrong.keys())
+    assert np.mean(named) >= 0.9
+    assert alarms == 0
+
+
+def test_a_very_hard_item_with_an_attractive_option_is_named_and_kept():
+    rng, theta = np.random.default_rng(1), cl.Normal().sample(4000, 1)
+    right = scores_of(TRUTH.extend(cl.ItemPool([2.5], a=1.8, c=0.2, D=1.7)), theta) == 1
+    choices = np.where(right, "A", rng.choice(["B", "C"], right.shape))
+    choices[~right[:, -1], -1] = np.where(theta[~right[:, -1]] > 0.3, "B", "C")
+    fit = cl.calibrate(pd.DataFrame(choices).add_prefix("Q"), "3PL", key="A" * 21)
+    assert problems(fit) == {"Q20": "wrong key?"}
+    assert "Q20" in fit.pool.ids
+
+
+@pytest.mark.parametrize("model", ["Rasch", "GRM"])
+def test_many_reversed_items_are_found_or_named(model):
+    truth = cl.ItemPool(thresholds=[[-1.5, -0.5, 0.4]] * 10, a=1.6, models="GRM", D=1)
+    clean = exam(pool=truth)
+    plain = cl.calibrate(clean, model)
+    for count in (4, 6):
+        turned = clean.columns[:count].tolist()
+        recorded = clean.assign(**{item: 3 - clean[item] for item in turned})
+        with pytest.warns(UserWarning, match="4 items run against the others"):
+            found = cl.calibrate(recorded, model, keep_reversed=True)
+        assert found.log_likelihood == pytest.approx(plain.log_likelihood)
+        named = cl.calibrate(recorded, model, reverse=turned)
+        assert not named.warning
+        pd.testing.assert_frame_equal(cl.score(named.pool, recorded), cl.score(plain.pool, clean))
+
+
+def test_steep_items_stay_when_all_are_steep():
+    truth = cl.ItemPool(thresholds=[[0, 0.7, 1.5]] * 12, a=np.linspace(3, 5, 12), models="GRM", D=1)
+    scores = scores_of(truth, cl.Normal(1, 1.6).sample(1500, 1))
+    fit = cl.calibrate(scores, "GRM", fixed=truth.subset(range(6)))
+    assert fit.problems.empty
+    np.testing.assert_allclose(fit.pool.a, truth.a, rtol=0.15)
+
+
+def test_a_fixed_pool_that_would_distort_the_scale_is_refused():
+    scores, known = exam(), TRUTH.replace(ids=exam().columns).subset(exam().columns[:12])
+    letters = scores.replace({0: "B", 1: "A"})
+    cases = {
+        "do not name the items": (scores.to_numpy(), known.replace(ids=map(str, range(1, 13))), {}),
+        "'q_01', and the fixed pool has 'Q1'": (scores.rename(columns={"Q1": "q_01"}), known, {}),
+        "score lower on these fixed items: Q2": (scores.assign(Q2=1 - scores["Q2"]), known, {}),
+        "Rasch items have a = 1": (scores, known.replace(a=known.a / 10), {"model": "Rasch"}),
+        r"column key on Q0 \(A, against C\)": (
+            letters, known.replace(attributes={"key": list("Caaaaaaaaaaa")}), {"key": "A" * 20},
+        ),
+        "'Q1' is fixed": (scores, known, {"reverse": ["Q1"]}),
+    }  # fmt: skip
+    for message, (answers, fixed, options) in cases.items():
+        with pytest.raises(ValueError, match=message):
+            cl.calibrate(answers, fixed=fixed, **options)

@@ -99,7 +99,8 @@ def test_an_adaptive_log_gets_only_the_checks_that_hold(tmp_path):
     design = fixed(15, exposure=cl.Randomesque(10))
     log = cl.simulate(pool, design, cl.Normal().sample(3000, 1), seed=1).steps
     assert calibrate(log[["examinee", "item", "response"]]) == 0
-    assert "do not hold for an adaptive test" in words(tmp_path)
+    assert "Only infit, outfit and drift were checked" in words(tmp_path)
+    assert "--no-adaptive" in words(tmp_path)
     assert pd.read_csv("out/tables/item_fit.csv")["s_x2"].isna().all()
     assert not (tmp_path / "out" / "tables" / "item_pairs.csv").exists()
 

@@ -67,6 +67,24 @@ CLAIMS = [
         ["a fifth", "Every method raises"],
     ),
     (17, {"examinees": 200, "cap": 0.1}, ["A cap this low"], ["leaves many items unused"]),
+    (
+        24,
+        {"length": 60, "sample_size": 4500},
+        ["serves many examinees badly"],
+        ["gains most at the two ends"],
+    ),
+    (
+        25,
+        {"level": 0.001, "length": 5},
+        ["At the level 0.001", "some candidates are flagged by chance"],
+        ["more than half of their flags"],
+    ),
+    (
+        26,
+        {"seed": 6, "length": 30, "replications": 3, "pretest_items": 2},
+        ["answered 32 items", "Both methods remove"],
+        ["most of the often used items"],
+    ),
 ]
 
 

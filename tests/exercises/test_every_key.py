@@ -26,7 +26,20 @@ FUNCTIONS = [name for name in NAMES if find_key(name).cases]
 DRAWN = [name for name in NAMES if find_key(name).draw]
 CHOICES = [x for x in NAMES if x not in FUNCTIONS + DRAWN and isinstance(find_key(x).solve(), str)]
 NUMBERS = [name for name in NAMES if name not in FUNCTIONS + CHOICES]
-SHARES = {"2.2", "8.2", "9.1", "9.2", "12.2", "13.1", "13.2", "17.1", "18.3", "23.1"}
+SHARES = {
+    "2.2",
+    "8.2",
+    "9.1",
+    "9.2",
+    "12.2",
+    "13.1",
+    "13.2",
+    "17.1",
+    "18.3",
+    "23.1",
+    "24.1",
+    "26.3",
+}
 
 LETTER_FORMS = ["{}", " {} ", "({})", "{})", "{}.", "**{}.**", "'{}'", "option {}", "Answer: {}"]
 NUMBER_FORMS = [
@@ -159,6 +172,9 @@ def test_functions_as_students_write_them(name, answer, words):
 DIGESTS = {
     ("0.2", *(f"{lesson}.1" for lesson in range(1, 20))): "78e434f94d60a5d2",
     ("20.1", "21.1", "22.1", "23.1"): "33228c04f2ccc045",
+    ("24.1",): "a93261444f8df273",
+    ("25.1",): "7e068b56f915122d",
+    ("26.1",): "c2611fd43bacf363",
 }
 
 

@@ -136,11 +136,12 @@ def _mean_squares(sample: Sample) -> dict[str, Floats]:
 def _s_x2_notes(sample: Sample, found: dict[str, Floats]) -> dict[str, str]:
     used, lacking = found["s_x2_people"], np.isnan(found["s_x2"]) & (sample.counts > 0)
     notes = []
-    if (left_out := 1 - used.sum() / sample.counts.sum()) > 0:
+    left_out = 1 - used.sum() / sample.counts.sum()
+    if left_out > 0 and len(sample.given) < len(sample.scores) * np.count_nonzero(sample.counts):
         notes.append(
             f"S-X² compares people who answered exactly the same items, in groups of "
             f"{s_x2.FORM_PEOPLE} or more. That leaves out {100 * left_out:.3g}% of the answers. If "
-            "blanks are wrong answers, score them 0."
+            "people saw the items that they left blank, those may be scored 0."
         )
     if lacking.any():
         notes.append(
