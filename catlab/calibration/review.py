@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from catlab._support.text import counted, first_few, listed
 from catlab.calibration.anchors import places_in
@@ -28,7 +29,6 @@ MISFIT, Q3, DRIFT = 0.2, 0.2, 0.3
 PERSON_LEVEL = 0.01
 OPTIONAL_TABLES = ("item_pairs", "loadings")
 _PAIRS_KEPT = 1000
-_CLEAR_PAIR = 4.5  # standard errors: there are thousands of pairs
 
 
 class Review:
@@ -107,9 +107,8 @@ class Review:
     def dependent(self) -> pd.DataFrame:
         if self.pairs is None:
             return pd.DataFrame(columns=["item", "other"])
-        return self.pairs[
-            self.pairs["q3_adjusted"] > np.maximum(Q3, _CLEAR_PAIR * self.pairs["se"])
-        ]
+        chance = -ndtri(LEVEL / len(self.pairs)) * self.pairs["se"]
+        return self.pairs[self.pairs["q3_adjusted"] > np.maximum(Q3, chance)]
 
     def verdict(self) -> str:
         new = self.fit.items[self.fit.items["model"] != "fixed"]

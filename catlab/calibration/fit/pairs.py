@@ -50,7 +50,8 @@ def local_dependence(
     -------
     DataFrame
         A row for each pair, largest first: `item`, `other`, `people`, `q3`, `q3_adjusted`, and
-        `se`, the size of chance differences, 1 / √people. The mean is in `.attrs["mean_q3"]`.
+        `se`, the size of chance differences. That is 1 / √people, or more if Q3 rests on a few
+        large residuals. The mean is in `.attrs["mean_q3"]`.
 
     Examples
     --------
@@ -71,7 +72,9 @@ def local_dependence(
         people, sums = layout.products(ones, ones), layout.products(x, ones)
         spread = layout.products(squares, ones) - ratio(sums**2, people)
         joint = layout.products(x, x) - ratio(sums * sums.T, people)
-    q3 = ratio(joint, np.sqrt(np.maximum(spread * spread.T, 0)))
+        noise = np.sqrt(layout.products(squares, squares))
+    # On two very easy items, one person who fails both can make a large correlation.
+    q3, noise = ratio(np.array([joint, noise]), np.sqrt(np.maximum(spread * spread.T, 0)))
     first, second = np.nonzero(np.triu((people >= least) & np.isfinite(q3), 1))
     if not first.size:
         raise ValueError(
@@ -82,7 +85,8 @@ def local_dependence(
     pairs, ids = (first[order], second[order]), pool.ids[layout.places]
     mean = float(np.average(q3[pairs], weights=people[pairs]))
     columns = {"item": ids[pairs[0]], "other": ids[pairs[1]], "people": people[pairs].astype(int)}
-    columns |= {"q3": q3[pairs], "q3_adjusted": q3[pairs] - mean, "se": people[pairs] ** -0.5}
+    se = np.maximum(people[pairs] ** -0.5, noise[pairs])
+    columns |= {"q3": q3[pairs], "q3_adjusted": q3[pairs] - mean, "se": se}
     table = pd.DataFrame(columns)
     table.attrs |= {"D": pool.D, "mean_q3": mean}
     return table
