@@ -49,6 +49,9 @@ KEYS = {
             "Multiply each likelihood by its prior before you add.": (
                 lambda b1, b2: _likelihood(b1, b2).sum()
             ),
+            "You gave the three abilities equal weights. Use the prior as the weights.": (
+                lambda b1, b2: _likelihood(b1, b2).mean()
+            ),
             "The second answer is incorrect, so its probability is 1 − P.": (
                 lambda b1, b2: _PRIOR @ (logistic(_GRID - b1) * logistic(_GRID - b2))
             ),
