@@ -29,6 +29,9 @@ class InformationLimits:
         low, high = nodes.take(np.r_[lowest - 1, highest] + np.arange(2)[:, None], mode="clip")
         edge = _Edge(self._model, np.tile(items, 2), np.repeat([-1.0, 1.0], size), least.ravel())
         theta, information = climb(edge, low, high, (low + high) / 2)
+        # Tests of the same items must tie, and a sum's last digit can follow its place in a block.
+        grain = 1e-10 / edge.steepest
+        theta = (theta / grain).round() * grain
         return theta.reshape(2, -1), information.reshape(2, -1)
 
 

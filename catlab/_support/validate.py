@@ -129,9 +129,15 @@ def kind(name: str, value: Any, expected: type | UnionType, example: str) -> Any
     return value
 
 
-def like(expected: type | UnionType, example: str) -> Callable[[str, Any], Any]:
-    """`kind`, as the check of a setting."""
-    return lambda name, value: kind(name, value, expected, example)
+def like(expected: type | UnionType, example: str, held_as: str = "") -> Callable[[str, Any], Any]:
+    """`kind`, as the check of a setting. A result that holds one `held_as` is a common slip."""
+
+    def check(name: str, value: Any) -> Any:
+        if held_as and not isinstance(value, expected) and held_as in dir(value):
+            raise ValueError(f"{name} must not be a {type(value).__name__}. Use its .{held_as}.")
+        return kind(name, value, expected, example)
+
+    return check
 
 
 def function(name: str, value: Any, example: str) -> Any:

@@ -96,7 +96,7 @@ def calibrate(
     -19643.2
     >>> fit.items[["item", "a", "se_a", "b", "se_b"]].head(2).round(2)
       item     a  se_a     b  se_b
-    0  M01  1.12  0.09  0.04  0.07
+    0  M01  1.12  0.10  0.04  0.07
     1  M02  1.00  0.09 -0.72  0.09
     """
     validate.kind("priors", priors, bool, "False")

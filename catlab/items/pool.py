@@ -415,15 +415,7 @@ class ItemPool:
 
 
 KINDS["ItemPool"] = ItemPool
-
-
-def A_POOL(name: str, value: Any) -> ItemPool:
-    """The check of a pool. A calibration, a plan or a run is often passed in place of its own."""
-    if not isinstance(value, ItemPool) and "pool" in dir(value):
-        raise ValueError(
-            f"{name} must be an item pool, not a {type(value).__name__}. Use its .pool."
-        )
-    return validate.kind(name, value, ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)")
+A_POOL = validate.like(ItemPool, "cl.ItemPool(b=[-1, 0, 1], D=1.7)", held_as="pool")
 
 
 def label_text(value: Any) -> str:

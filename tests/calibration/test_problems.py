@@ -162,7 +162,7 @@ def test_bad_answers_are_explained():
     scores = exam(100)
     with pytest.raises(ValueError, match="3 or more items"):
         cl.calibrate(scores.iloc[:, :2])
-    with pytest.raises(ValueError, match=r"not a Calibration\. Use its \.pool"):
+    with pytest.raises(ValueError, match=r"not be a Calibration\. Use its \.pool"):
         cl.item_fit(cl.calibrate(scores), scores)
     partial = scores.assign(Q0=scores["Q0"] + scores["Q1"])
     with pytest.raises(ValueError, match=r"scores above 1: Q0.*'3PL\+GPCM'"):

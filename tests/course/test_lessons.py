@@ -82,8 +82,8 @@ CLAIMS = [
     (
         26,
         {"seed": 6, "length": 30, "replications": 3, "pretest_items": 2},
-        ["answered 32 items", "Both methods remove"],
-        ["most of the often used items"],
+        ["answered 32 items", "Both methods remove", "can all be wrong in one direction"],
+        ["no clear bias"],
     ),
 ]
 

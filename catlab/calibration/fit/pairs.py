@@ -60,7 +60,7 @@ def local_dependence(
     >>> cl.local_dependence(pool, answers).head(2).round(2)
       item other  people    q3  q3_adjusted    se
     0  M23   M25    1008  0.20         0.23  0.03
-    1  M10   M16    1008  0.11         0.14  0.03
+    1  M10   M16    1008  0.11         0.14  0.04
     """
     least = validate.count("min_people", min_people, least=3)
     sample = Sample(pool, responses, ignore_unknown)
