@@ -162,7 +162,7 @@ class PartialCredit(Ordered):
         return chance, score, np.broadcast_to((chance * score * score).sum(axis=0), chance.shape)
 
 
-FAMILIES = {"GRM": Graded, "GPCM": PartialCredit}
+FAMILIES: dict[str, type[Graded | PartialCredit]] = {"GRM": Graded, "GPCM": PartialCredit}
 
 
 def pieces(items: Ints, cells_each: int) -> list[Ints]:
