@@ -87,7 +87,7 @@ def targeting(scores: Ints, tops: Ints, counts: Ints) -> tuple[float, Floats]:
     """A rough slope for all items, and the mean z of the people who were given each.
 
     In an adaptive test every item is answered correctly about half the time. Started at one
-    difficulty, the items would settle on a false maximum. This is Cohen's (1979) PROX: a person
+    difficulty, the items would settle on a false maximum. This is a simple form of PROX: a person
     stands above their items by the logit of their score, and an item below its people likewise.
     """
     answers = counts.sum(axis=1)
