@@ -10,6 +10,7 @@ import pandas as pd
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.text import first_few
 from catlab.io.answer_sheets import AnswerSheets
+from catlab.io.answer_table import places_of
 from catlab.io.cells import caseless
 from catlab.io.scoring_keys import option_name
 from catlab.items.pool import ItemPool, label_text
@@ -20,15 +21,13 @@ _NEAR_1 = 1.5  # a factor
 
 def places_in(pool: ItemPool, items: pd.Index) -> Ints:
     """Where each column's item is in the pool, or −1. Ids match as they do in files."""
-    exact = {label_text(label): place for place, label in enumerate(pool.ids)}
-    loose = {caseless(label): place for label, place in exact.items()}
-    texts = list(map(label_text, items))
-    places = np.array([exact.get(text, loose.get(caseless(text), -1)) for text in texts])
+    known, texts = list(map(label_text, pool.ids)), list(map(label_text, items))
+    places = places_of(texts, known)
     bare = items.equals(pd.RangeIndex(len(items)))
     if bare and len(items) == len(pool) > 1 and places.min() < 0:
         return np.arange(len(pool))  # a bare matrix is in pool order
     # A bank that numbers its items from 1 would meet its neighbours' answers.
-    if places.max() < 0 or (bare and pool.ids.dtype.kind != "i" and "0" not in exact):
+    if places.max() < 0 or (bare and pool.ids.dtype.kind != "i" and "0" not in known):
         raise ValueError(
             f"The answers' columns ({first_few(items.tolist())}) do not name the items of the "
             f"fixed pool ({first_few(pool.ids.tolist())}). Head each column with its item's id."
@@ -36,7 +35,7 @@ def places_in(pool: ItemPool, items: pd.Index) -> Ints:
     for twice in items[pd.Index(places).duplicated() & (places >= 0)]:
         raise ValueError(f"Item {str(twice)!r} has two columns of responses. Keep one.")
     taken = set(places.tolist())
-    unanswered = {_outline(label): label for label, place in exact.items() if place not in taken}
+    unanswered = {_outline(label): label for place, label in enumerate(known) if place not in taken}
     for text in (text for text, place in zip(texts, places, strict=True) if place < 0):
         if alike := unanswered.get(_outline(text)):
             raise ValueError(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from catlab._support import machine, validate
-from catlab._support.arrays import Ints
+from catlab._support.arrays import Floats, Ints
 from catlab._support.text import first_few
 from catlab.calibration import anchors, problems, starting
 from catlab.calibration.em import Estimates, Solution, solve
@@ -60,13 +60,14 @@ class Job:
         self.reverse(np.flatnonzero(rise < -problems.CLEAR))
         self.found_reversed = int(self.reversed.sum())
 
-    def run(self, priors: bool, cycles: int = CYCLES) -> None:
+    def run(self, priors: bool, cycles: int) -> None:
         """Fit, and fit again without the items that are left out, until there are none."""
         while True:
             self._fit(self.models, priors, cycles)
-            anchors.require_rising(self.sheets.items, problems.rises(self.solution), ~self._new)
+            rise = problems.rises(self.solution)
+            anchors.require_rising(self.sheets.items, rise, ~self._new)
             gone = [problem for problem in self.problems if not self._in_use[problem.column]]
-            self.problems = self._gravest_problems(*gone)
+            self.problems = self._gravest_problems(rise, gone)
             left_out = [problem.column for problem in self.problems if problem.left_out]
             if not self._in_use[left_out].any():
                 return
@@ -133,12 +134,16 @@ class Job:
             "Calibrate some items first, and hold them fixed for the rest.",
         )
 
-    def _gravest_problems(self, *known: problems.Problem) -> list[problems.Problem]:
+    def _gravest_problems(
+        self, rise: Floats, known: list[problems.Problem]
+    ) -> list[problems.Problem]:
         """One for each item that has any."""
         found = [
             *known,
-            *problems.wrong_keys(self.sheets, self.solution, self.counts, self._new),
-            *problems.in_slopes(self.solution, self.counts),
+            *problems.wrong_keys(
+                self.sheets, self.solution.expected.mean, rise, self.counts, self._new
+            ),
+            *problems.in_slopes(self.solution, rise, self.counts),
             *problems.in_reversal(self.reversed),
             *problems.in_counts(self.counts, self._new),
         ]

@@ -124,12 +124,11 @@ def _correlations(counts: Floats, nodes: Floats) -> Floats:
 
 
 def wrong_keys(
-    sheets: AnswerSheets, solution: Solution, counts: Ints, new: Bools
+    sheets: AnswerSheets, ability: Floats, rise: Floats, counts: Ints, new: Bools
 ) -> Iterator[Problem]:
     """Items on which the ablest people prefer another option to the key."""
     if sheets.choices is None:
         return
-    ability, rise = solution.expected.mean, rises(solution)
     ability = (ability - ability.mean()) / (ability.std() or 1)
     by_item, size = np.ascontiguousarray(sheets.choices.T), len(sheets.options) + 1
     for column, item in enumerate(sheets.items):
@@ -163,8 +162,8 @@ def wrong_keys(
             yield Problem(column, "wrong key?", not rise[column] > _LIKELY, advice)
 
 
-def in_slopes(solution: Solution, counts: Ints) -> Iterator[Problem]:
-    groups, rise = solution.estimates.groups, rises(solution)
+def in_slopes(solution: Solution, rise: Floats, counts: Ints) -> Iterator[Problem]:
+    groups = solution.estimates.groups
     ran_away = solution.priors.held & ~needs_prior(counts)
     for group in (group for group in groups if group.role != "fixed"):
         free = group.role == "free"
