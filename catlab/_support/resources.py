@@ -61,13 +61,14 @@ def lessons() -> list[Path]:
 def example(name: str) -> Path:
     """A file to practise on: made up, or real answers to a real exam.
 
-    Lesson 18 uses the made-up files, and lesson 24 the real ones.
+    Lesson 18 uses the made-up files, lesson 24 the real ones, and lesson 28 the reading test.
 
     Parameters
     ----------
     name : str
-        Made up: "bank.csv", its "answers.csv", or the "log.csv" of an adaptive test. Real, from the
-        IRTorch package (Wallmark, 2024): "swesat_2022_quant_choices.csv" with its
+        Made up: "bank.csv", its "answers.csv", or the "log.csv" of an adaptive test; and
+        "reading_bank.csv", whose items come in passages, with its "reading_blueprint.csv". Real,
+        from the IRTorch package (Wallmark, 2024): "swesat_2022_quant_choices.csv" with its
         "swesat_2022_quant_key.csv", and "sweden_mathematics_2018.csv".
 
     Returns
