@@ -55,7 +55,10 @@ class Items(Protocol):
     """What a condition needs to know of the items. Each answer has an entry for each item."""
 
     def having(self, name: str, values: list[Any]) -> Bools:
-        """Whether the attribute is one of the values. 3, 3.0 and "3" are one value."""
+        """Whether the attribute is one of the values. 3, 3.0 and "3" are one value.
+
+        Some of the values may be ones that no item has.
+        """
 
     def numbers(self, name: str) -> Floats:
         """The attribute as numbers, with NaN for a blank."""
@@ -104,10 +107,17 @@ class Condition:
         if self.sign in _ORDERS:
             numbers = items.numbers(self.name)
             return np.where(np.isnan(numbers), _UNKNOWN, _ORDERS[self.sign](numbers, *self.values))
-        among = items.having(self.name, list(self.values))
+        among = items.having(self.name, [x for value in self.values for x in _as_stored(value)])
         if self.sign == "%in%":
             return np.where(among, _TRUE, _FALSE)
         return np.where(items.blank(self.name), _UNKNOWN, among if self.sign == "==" else ~among)
+
+
+def _as_stored(value: Any) -> list[Any]:
+    """The forms that a value takes in a pool. A file's TRUE stays text, and in R it equals 1."""
+    if isinstance(value, bool):
+        return [value, str(value).upper(), str(value).lower(), int(value)]
+    return [value]
 
 
 @functools.lru_cache(maxsize=1024)
