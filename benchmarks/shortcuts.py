@@ -92,7 +92,7 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
         shadow(CROSSING) | {"100 examinees": tests("3PL", 30, 500, 100, **CROSSING)},
     ),
     "Fractions first": (
-        "solver._best", lambda merit, limits: solver._optimum(merit, limits, 1.0, True) > 0.5,
+        "solver._best", lambda merit, rows: solver.optimum(merit, rows, 1.0, True) > 0.5,
         shadow(CROSSING),
     ),
 }  # fmt: skip

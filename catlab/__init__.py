@@ -11,7 +11,9 @@ from catlab._fast import Batch
 from catlab._support.resources import example, published
 from catlab._support.settings import register
 from catlab._support.version import __version__
+from catlab.assembly.forms import assemble_form
 from catlab.assembly.ideal_pools import IdealPoolPlan, bin_and_union, perfect_requests
+from catlab.assembly.panels import assemble_panel
 from catlab.audit.advice import Prescription
 from catlab.audit.diagnosis import Diagnosis, diagnose
 from catlab.audit.prescription import prescribe
@@ -42,11 +44,15 @@ from catlab.design.criteria import (
 from catlab.design.custom import Rule
 from catlab.design.design import Design
 from catlab.design.estimation import EAP, MAP, Estimator
-from catlab.design.exposure import Progressive, Randomesque, SympsonHetter
+from catlab.design.exposure import ItemEligibility, Progressive, Randomesque, SympsonHetter
+from catlab.design.forms import FixedForm
 from catlab.design.likelihood import ML, WL
+from catlab.design.multistage import Multistage
 from catlab.design.optimum import AtCut, AtSuccess, DifficultyOnly, OwnPeak, ReferenceItem, Weighted
 from catlab.design.owen import Owen, OwenSelection
+from catlab.design.panel import Panel
 from catlab.design.selection import MaxInformation, Selection
+from catlab.design.sets import ItemSets
 from catlab.design.shadow import ShadowTest
 from catlab.design.stopping import Stop, StoppingRule
 from catlab.design.switch import AfterItems, EstimateAtLeast, Mixed, Switch
@@ -57,6 +63,7 @@ from catlab.engine.simulate import simulate
 from catlab.engine.trace import trace, trace_log
 from catlab.io.abilities import read_abilities
 from catlab.io.banks import inspect_bank, read_pool
+from catlab.io.blueprints import read_blueprint
 from catlab.io.design_files import load_design, save_design
 from catlab.io.responses import read_log, read_responses
 from catlab.io.writing import write_pool

@@ -56,6 +56,8 @@ class Batch:
     _rows: slice | Ints
     _cache: dict[Hashable, Any]
     _tallies: dict[Hashable, Any]
+    _notes: dict[str, Ints]
+    _size: int
 
     def __len__(self) -> int:
         rows = self._rows
@@ -110,6 +112,17 @@ class Batch:
     def memo(self) -> Memo:
         """What catlab's own parts remember, so as not to compute it again."""
         return Memo(self.pool, self.given, self._arrays, self._rows, self._cache, self._tallies)
+
+    @property
+    def places(self) -> Ints:
+        """Each row's place among those who began together, which is its row in a `note`."""
+        return self._read("place")
+
+    def note(self, name: str, width: int) -> Ints:
+        """A table of this `name` and `width` that catlab's own parts fill in, for the results."""
+        if name not in self._notes:
+            self._notes[name] = np.zeros((self._size, width), dtype=np.int16)
+        return self._notes[name]
 
     def closed(self, items: Ints) -> Bools:
         """Whether each of these `items` (in pool order) cannot be given: examinee × item."""
@@ -166,9 +179,11 @@ class Block(Batch):
         size = len(examinees)
         self.pool, self.given, self.longest = pool, 0, longest
         self._rows, self._cache, self._tallies = slice(0, size), cache, {}
+        self._notes, self._size = {}, size
         # Every array here has a row per examinee, so that `drop` can treat them all alike.
         self._arrays = {
             "examinee": examinees.copy(),
+            "place": np.arange(size),
             "key": randomness.examinee_keys(seed, examinees),
             "items": np.empty((size, 32), dtype=np.intp, order="F"),
             "responses": np.empty((size, 32), dtype=np.intp, order="F"),
@@ -185,6 +200,10 @@ class Block(Batch):
     def closed_items(self) -> Bools:
         """Examinee × item, to be changed in place."""
         return self._arrays["closed"]
+
+    @property
+    def notes(self) -> dict[str, Ints]:
+        return {name: table.copy() for name, table in self._notes.items()}
 
     def answer_draws(self, items: Ints) -> Floats:
         """A number for each examinee's own item, the same at any position and in any design."""

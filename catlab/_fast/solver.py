@@ -1,6 +1,8 @@
-"""Assembling the best test under limits on how many items it takes from each of several sets."""
+"""Assembling the best test under limits on the counts and the sums of its items."""
 
-from typing import NamedTuple
+import hashlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,33 +11,73 @@ from catlab._support.arrays import Bools, Floats, Ints
 MOST_SECONDS = 20.0  # for one test, which usually takes a hundredth of a second
 _SPAN = 1e5  # merits are stretched to this range, far above the solver's tolerances of about 1e-6
 
-#: The solver's answers, by the bytes of the problem. Examinees in the same state share them.
+#: The solver's answers, by a digest of the problem. Examinees in the same state share them.
 Solved = dict[bytes, Ints]
+_MOST_REMEMBERED = 50_000
+
+
+class SetSizes(NamedTuple):
+    """Each item's set, or −1; and how many items a test takes from a set that it holds."""
+
+    set_of: Ints
+    least: Ints
+    most: Ints
+
+    def links(self) -> Any:
+        """Sparse rows over the items and then the sets, each of which must be at most 0."""
+        from scipy import sparse
+
+        items, sets = np.flatnonzero(self.set_of >= 0), len(self.least)
+        each = sparse.eye_array(len(self.set_of), format="csr")[items]
+        own = sparse.eye_array(sets, format="csr")[self.set_of[items]]
+        least, most = (sparse.diags_array(x.astype(float)) for x in (self.least, self.most))
+        # The last rows follow from the others, but make the linear program nearly exact.
+        return sparse.block_array([[-own.T @ each, least], [own.T @ each, -most], [each, -own]])
 
 
 class Limits(NamedTuple):
-    """A test takes from `least` to `most` of the `members` (row × item) of each row."""
+    """least ≤ weights · x ≤ most, for each row. x is 1 for an item, or then a set, in the test."""
 
-    members: Bools
+    weights: Floats
     least: Floats
     most: Floats
+    sets: SetSizes | None = None
+
+    @property
+    def columns(self) -> int:
+        return self.weights.shape[1]
 
     def only(self, rows: list[int]) -> "Limits":
-        return Limits(self.members[rows], self.least[rows], self.most[rows])
+        return Limits(self.weights[rows], self.least[rows], self.most[rows], self.sets)
 
-    def patterns(self) -> tuple[Bools, Ints]:
-        """The distinct sets of rows to which items belong (row × pattern), and each item's."""
-        packed = np.ascontiguousarray(np.packbits(self.members, axis=0).T)
-        keys = packed.view(f"V{packed.shape[1]}").ravel()
+    def constraint(self) -> tuple[Any, Floats, Floats]:
+        """All of it, as `scipy.optimize.milp` takes it."""
+        from scipy import sparse
+
+        rows = sparse.csc_array(self.weights, dtype=float)
+        if self.sets is None:
+            return rows, self.least, self.most
+        zeros = np.zeros((links := self.sets.links()).shape[0])
+        least, most = np.r_[self.least, zeros - np.inf], np.r_[self.most, zeros]
+        return sparse.vstack([rows, links], format="csc"), least, most
+
+    def patterns(self) -> tuple[Floats, Ints]:
+        """The distinct columns of the weights (row × pattern), and each item's."""
+        counts = np.isin(self.weights, (0, 1)).all()
+        short = np.packbits(self.weights > 0, axis=0) if counts else self.weights
+        packed = np.ascontiguousarray(short.T)
+        keys = packed.view(f"V{packed[0].nbytes}").ravel()
         _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
-        return self.members[:, first], pattern
+        return self.weights[:, first], pattern
 
     def can_hold(self, cap: float = 1.0) -> bool:
         """Whether a test meets every row or, with a `cap` below 1, exposures up to it can."""
-        patterns, pattern = self.patterns()
-        supply = cap * np.bincount(pattern).astype(float)
-        limits = self._replace(members=patterns)
-        return _optimum(np.zeros(len(supply)), limits, supply, whole=cap >= 1) is not None
+        if self.sets is None:
+            patterns, pattern = self.patterns()
+            limits, supply = self._replace(weights=patterns), cap * np.bincount(pattern).astype(float)
+        else:
+            limits, supply = self, np.where(np.arange(self.columns) < len(self.sets.set_of), cap, 1)
+        return optimum(np.zeros(len(supply)), limits.constraint(), supply, cap >= 1) is not None
 
     def conflict(self, cap: float = 1.0) -> list[int]:
         """Of rows that cannot all hold, some that still cannot, with none to spare."""
@@ -60,12 +102,14 @@ class Assembler:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._patterns, self._pattern = limits.patterns()
-        self._weights = limits.members.T.astype(np.float32)
+        #: The rows that count items. The others are sums.
+        self._counts = np.isin(limits.weights, (0, 1)).all(axis=1)
+        self._weights = limits.weights.T.astype(np.float32 if self._counts.all() else float)
         shared = self._weights.T @ self._weights
         sizes = shared.diagonal()
         crossing = (shared > 0) & (shared < np.minimum.outer(sizes, sizes))
         nested: list[int] = []
-        for row in range(len(sizes)):
+        for row in np.flatnonzero(self._counts).tolist():
             if not crossing[row, nested].any():
                 nested.append(row)
         #: Rows of which any two are disjoint or one holds the other, smallest first.
@@ -93,7 +137,8 @@ class Assembler:
         From the inside out, each row takes its best spare items until it has its least, and
         discards those that would carry it past its most. Equal merits rank in pool order.
         """
-        members, least, most = self._limits
+        members, least, most = self._limits[:3]
+        least, most = np.ceil(least), np.floor(most)  # a sum of ones and zeros is a count too
         taken, spare = given.copy(), open_.copy()
         starts = np.arange(len(merit))[:, None] * merit.shape[1]
         for row in self._nested:
@@ -106,21 +151,22 @@ class Assembler:
         return taken
 
     def _solve(self, merit: Floats, given: Bools, open_: Bools, solved: Solved) -> Ints:
-        held = self._limits.members[:, given].sum(axis=1)
+        held = self._limits.weights[:, given].sum(axis=1)
         least, most = self._limits.least - held, self._limits.most - held
-        if (most < 0).any():
+        if (most[self._counts] < 0).any():
             return np.empty(0, dtype=np.intp)
         items = self._contenders(merit, open_, least, most)
-        key = held.tobytes() + items.tobytes() + merit[items].tobytes()
-        if key not in solved:
-            limits = Limits(self._limits.members[:, items], least, most)
-            solved[key] = items[_best(_stretched(merit[items], most[-1]), limits)]
-        return solved[key]
+        return remembered(solved, self._best_of, items, merit[items], least, most)
+
+    def _best_of(self, items: Ints, merit: Floats, least: Floats, most: Floats) -> Ints:
+        rows = self._limits.weights[:, items], least, most
+        return items[_best(stretched(merit, most[-1]), rows)]
 
     def _contenders(self, merit: Floats, open_: Bools, least: Floats, most: Floats) -> Ints:
         """The open items, less those behind more items of their pattern than a test can take."""
         # Outside a row, there is room only for what the row does not need.
-        room = np.where(self._patterns, most[:, None], (most[-1] - least)[:, None]).min(axis=0)
+        room = np.where(self._patterns, most[:, None], (most[-1] - least)[:, None])
+        room = room[self._counts].min(axis=0)
         items = np.flatnonzero(open_)
         items = items[np.lexsort((-merit[items], self._pattern[items]))]
         pattern = self._pattern[items]
@@ -128,7 +174,17 @@ class Assembler:
         return items[ahead < room[pattern]]
 
 
-def _stretched(merit: Floats, places: float) -> Floats:
+def remembered(solved: Solved, solve: Callable[..., Ints], *problem: np.ndarray) -> Ints:
+    key = hashlib.blake2b(b"".join(part.tobytes() for part in problem)).digest()
+    if key in solved:
+        return solved[key]
+    answer = solve(*problem)
+    if len(solved) < _MOST_REMEMBERED:
+        solved[key] = answer
+    return answer
+
+
+def stretched(merit: Floats, places: float) -> Floats:
     """Merits from 0 to `_SPAN` that rank tests as before. An infinite one outweighs them all."""
     finite = np.isfinite(merit)
     low, high = (merit[finite].min(), merit[finite].max()) if finite.any() else (0.0, 0.0)
@@ -137,31 +193,40 @@ def _stretched(merit: Floats, places: float) -> Floats:
     )
 
 
-def _best(merit: Floats, limits: Limits) -> Bools:
+def is_whole(shares: Floats) -> bool:
+    return np.abs(shares - shares.round()).max() <= 1e-6
+
+
+def _best(merit: Floats, rows: tuple[Any, ...]) -> Bools:
     """The items of the best test; none if there is no test."""
     # Allowing fractions of items is far quicker, and the best test often has none anyway.
-    shares = _optimum(merit, limits, 1.0, whole=False) if len(merit) else None
-    if shares is not None and np.abs(shares - shares.round()).max() > 1e-6:
-        shares = _optimum(merit, limits, 1.0, whole=True)
+    shares = optimum(merit, rows, 1.0, whole=False) if len(merit) else None
+    if shares is not None and not is_whole(shares):
+        shares = optimum(merit, rows, 1.0, whole=True)
     return np.zeros(len(merit), dtype=bool) if shares is None else shares > 0.5
 
 
-def _optimum(merit: Floats, limits: Limits, supply: Floats | float, whole: bool) -> Floats | None:
-    """How much of each column to take, up to its `supply`; None if the limits cannot hold."""
+def optimum(
+    merit: Floats, rows: tuple[Any, ...], supply: Floats | float, whole: bool, gap: float = 0.0
+) -> Floats | None:
+    """How much of each column to take, up to its `supply`; None if the `rows` cannot hold.
+
+    The total merit is within a share `gap` of the greatest.
+    """
     from scipy.optimize import milp  # slow to import, and nested rows do without it
 
     result = milp(
         -merit,
         integrality=int(whole),
         bounds=(0, supply),
-        constraints=tuple(limits),
-        options={"mip_rel_gap": 0, "presolve": whole, "time_limit": MOST_SECONDS},
+        constraints=rows,
+        options={"mip_rel_gap": gap, "presolve": whole, "time_limit": MOST_SECONDS},
     )
     # The best test found in the time would depend on the machine, so none is accepted.
     if result.status not in (0, 2):  # neither solved nor shown to be infeasible
         why = f"within {MOST_SECONDS:g} seconds" if result.status == 1 else f"({result.message})"
         raise ValueError(
-            f"The solver could not settle a shadow test of {len(limits.least) - 1} rows and enemy "
-            f"sets {why}. Widen the rows' limits, or use fewer that cut across each other."
+            f"The solver could not settle a shadow test {why}. Widen the rows' limits, or use "
+            "fewer that cut across each other."
         )
     return result.x

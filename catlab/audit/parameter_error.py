@@ -34,7 +34,7 @@ class _UnderManyTruths:
     truths: Sequence[Truth]
     which: Ints
 
-    def closed(self, examinees: range) -> None:
+    def closed(self, examinees: Ints) -> None:
         return None
 
     def __call__(self, batch: Any, items: Ints) -> Ints:

@@ -1,212 +1,223 @@
-"""A blueprint's table: reading it, finding its items in a pool, and refusing what cannot hold."""
+"""A blueprint applied to a pool: the limits on a test, and what to say when they cannot hold."""
 
-import functools
-import math
-from collections.abc import Iterable, Mapping, Set
-from typing import Any
+import contextlib
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from catlab._fast import Limits
+from catlab._fast import Limits, SetSizes
 from catlab._support import validate
-from catlab._support.arrays import Bools, Ints
+from catlab._support.arrays import Bools, Floats, Ints
+from catlab.design.blueprint_rows import (
+    ALL,
+    ALL_OR_NONE,
+    SELECTORS,
+    Enemies,
+    Row,
+    label,
+    span_words,
+    wanted_values,
+)
+from catlab.design.conditions import parse
+from catlab.design.finder import Finder, LenientFinder
+from catlab.design.sets import ItemSets
 from catlab.items.pool import ItemPool, label_text
 
-Row = dict[str, Any]
-Enemies = tuple[tuple[Any, ...], ...]
-
-_COLUMNS = ("name", "attribute", "value", "where", "least", "most")
-_EXAMPLE = "{'attribute': 'content', 'value': 'algebra', 'least': 3, 'most': 5}"
+MOST_CELLS = 50_000_000  # limits × items
 
 
-def read_rows(_name: str, table: Any) -> tuple[Row, ...]:
-    """The rows of a table as dicts of plain values, without the blank cells."""
-    if isinstance(table, pd.DataFrame):
-        for column in table.columns[table.columns.duplicated()]:
-            raise ValueError(f"The blueprint has two columns named {column!r}. Keep one.")
-        table = table.to_dict("records")
-    if not _is_list(table):
-        raise ValueError(
-            f"blueprint must be a DataFrame or a list of rows like {_EXAMPLE}, "
-            f"not {repr(table)[:60]}."
+class Line(NamedTuple):
+    """One limit: least ≤ Σ weight · x ≤ most, over the items and then the sets."""
+
+    label: str
+    weights: Floats
+    least: float
+    most: float
+    row: Row
+
+    @property
+    def words(self) -> str:
+        row, span = self.row, span_words(self.least, self.most)
+        if "sum" in row:
+            return f"{self.label}: a total {row['sum']} of {span}"
+        things = f"{np.count_nonzero(self.weights)} {row.get('of', 'items')}"
+        return f"{self.label}: {row.get('take', span)} of {things}"
+
+
+class Blueprint:
+    """The `lines` of the rows, then of the enemy sets, and then of the number of sets."""
+
+    def __init__(
+        self, rows: tuple[Row, ...], enemies: Enemies, sets: ItemSets | None, pool: ItemPool
+    ) -> None:
+        self._pool, self._sets, self._finder = pool, sets, Finder(pool)
+        #: Each item's set, or −1.
+        self.set_of = self._find_sets() if sets else np.full(len(pool), -1)
+        self._columns = len(pool) + self.set_of.max() + 1
+        #: Items are given in rising order of this.
+        self.rank: Ints | None = None
+        self.lines: list[Line] = []
+        named = [(label(row, number), row) for number, row in enumerate(rows, 1)]
+        for number, ids in enumerate(map(list, enemies), 1):
+            named.append((f"enemy set {number} {ids}", {"where": {"item": ids}, "most": 1}))
+        if sets and sets.count:
+            least, most = sets.count
+            named.append(("the number of sets", {"of": "sets", "least": least, "most": most}))
+        for name, row in named:
+            with _blamed_on(name):
+                if "order" in row:
+                    self.rank = self._ranks(row)
+                else:
+                    self._add(name, row)
+
+    def limits(self, length: int) -> Limits:
+        """The lines, and last the test's length."""
+        _, weights, least, most, _ = zip(*self.lines, self._length(length), strict=True)
+        return Limits(
+            np.array(weights), np.array(least, float), np.array(most, float), self._set_sizes()
         )
-    return tuple(_read_row(row, f"row {number}") for number, row in enumerate(table, 1))
 
+    def require_supplies(self, cap: float) -> None:
+        """Refuse a row that has too few items, whatever the other rows say."""
+        for line in self.lines:
+            if "sum" not in line.row and line.row.get("of") != "sets" and line.least > 0:
+                source = f"the blueprint's {line.label}"
+                validate.supply(int(line.weights.sum()), int(line.least), cap, source)
 
-def read_enemies(_name: str, enemies: Any) -> Enemies:
-    """Each set of enemies as a sorted tuple of item ids."""
-    sets = []
-    for ids in enemies if _is_list(enemies) else [None]:
-        if not _is_list(ids):
+    def conflict(self, length: int, cap: float = 1.0) -> str:
+        """The end of an error message: rows that cannot hold together, with their limits."""
+        lines = [*self.lines, self._length(length)]
+        said = [lines[number].words for number in self.limits(length).conflict(cap)]
+        if self._sets:
+            said.append(f"the sets: {self._sets.words}; the pool has {self.set_of.max() + 1}")
+        return "".join(f"\n- {line}" for line in said)
+
+    def selected(self, row: Row) -> Bools:
+        """The items that a row is about."""
+        if "condition" in row:
+            return parse(row["condition"]).holds(LenientFinder(self._finder))
+        marks = np.ones(len(self._pool), dtype=bool)
+        for name, values in wanted_values(row).items():
+            marks &= self._finder.having(name, values)
+        return marks
+
+    def groups(self, row: Row) -> Iterator[tuple[str, Bools]]:
+        """The items that a row is about; or with `each`, those of each value, by name."""
+        marks = self.selected(row)
+        if "each" not in row:
+            yield "", marks
+            return
+        codes, values = self._finder.codes(row["each"]), self._finder.values(row["each"])
+        if codes.max() < 0:
+            raise ValueError(f"No item has a {row['each']}. Give the pool's items one.")
+        for code in np.unique(codes[marks & (codes >= 0)]):
+            yield f" for {row['each']} = {label_text(values[code])}", marks & (codes == code)
+
+    def trimmed(self, row: Row, number: int, part: "Blueprint") -> Row | None:
+        """The row for a `part` of the pool; None if nothing there is left for it to limit."""
+        if "order" in row:
+            return row
+        kept = np.isin(np.arange(len(self._pool)), self._pool.positions(part._pool.ids))
+        for which, marks in self.groups(row):
+            lost = (marks & ~kept).any() and row.get("take") == ALL
+            if lost or (row.get("least", 0) > 0 and not (marks & kept).any()):
+                raise validate.Shortage(
+                    f"The blueprint's {label(row, number)}{which} needs items that this part of "
+                    "the pool does not have."
+                )
+        ids = self._pool.ids[self.selected(row) & kept].tolist()
+        if not ids:
+            return None
+        try:
+            part.selected(row)
+        except ValueError:  # it names an item or a value that the part lacks
+            rest = {name: value for name, value in row.items() if name not in SELECTORS}
+            return rest | {"attribute": "item", "value": ids}
+        return row
+
+    def _add(self, name: str, row: Row) -> None:
+        for which, marks in self.groups(row):
+            if len(self.lines) * self._columns > MOST_CELLS:
+                raise ValueError(
+                    f"For this pool the limit is {MOST_CELLS // self._columns:,} rows and enemy "
+                    "sets, with a row for each value of an each."
+                )
+            weights = self._weights(row, marks)
+            least = row.get("least", -np.inf if "sum" in row else 0)
+            most = row.get("most", np.inf)
+            if row.get("take") == ALL:
+                least = weights.sum()
+            elif row.get("take") == ALL_OR_NONE:  # Σ x = size · x of the first
+                weights[weights.argmax()] -= weights.sum()
+                most = 0
+            self.lines.append(Line(name + which, weights, least, most, row))
+
+    def _weights(self, row: Row, marks: Bools) -> Floats:
+        weights, of_sets = np.zeros(self._columns), row.get("of") == "sets"
+        if of_sets and not self._sets:
+            raise ValueError("It counts sets. Say what they are: sets=cl.ItemSets('passage').")
+        if of_sets:
+            marks = marks & (self.set_of >= 0)
+        values = marks.astype(float)
+        if "sum" in row:
+            self._finder.require_filled(row["sum"], marks)
+            values[marks] = self._finder.numbers(row["sum"])[marks]
+        if of_sets:
+            weights[len(self._pool) :] = self._of_each_set(values)
+        else:
+            weights[: len(self._pool)] = values
+        return weights
+
+    def _of_each_set(self, values: np.ndarray) -> np.ndarray:
+        inside, shared = self.set_of >= 0, np.zeros(self.set_of.max() + 1, dtype=values.dtype)
+        shared[self.set_of[inside]] = values[inside]
+        for item in self._pool.ids[inside & (values != shared[self.set_of])].tolist():
             raise ValueError(
-                "enemies must be a list of sets of item ids, such as [{3, 7}, {4, 8, 9}], "
-                f"not {repr(enemies)[:60]}."
+                f"It is about whole sets, and item {item!r} differs from another item of its set. "
+                "Give all the items of a set the same value."
             )
-        distinct = {label_text(item): item for item in _values(ids, "An enemy set")}
-        if len(distinct) < 2:
-            raise ValueError(
-                f"The enemy set {list(distinct.values())} has one item. Add those that it must "
-                "not meet, or leave the set out."
-            )
-        sets.append(tuple(distinct[text] for text in sorted(distinct)))
-    return tuple(sets)
+        return shared
 
+    def _ranks(self, row: Row) -> Ints:
+        if self.rank is not None:
+            raise ValueError("An earlier row sets the order already. Keep one of them.")
+        name = row["order"]
+        self._finder.require_filled(name, np.ones(len(self._pool), dtype=bool))
+        try:
+            values = self._finder.numbers(name)
+        except ValueError:  # text goes by the alphabet
+            values = np.array(self._finder.values(name), dtype=str)[self._finder.codes(name)]
+        ranks = np.unique(values, return_inverse=True)[1]
+        if self._sets:
+            self._of_each_set(ranks)
+        return ranks
 
-def limits(rows: tuple[Row, ...], enemies: Enemies, pool: ItemPool, length: int) -> Limits:
-    """The limits on a test from this pool: the rows, then the enemy sets, then the length."""
-    finder = _Finder(pool)
-    everything = [
-        *rows,
-        *({"attribute": "item", "value": list(ids), "most": 1} for ids in enemies),
-        {"where": {}, "least": length, "most": length},
-    ]
-    members = np.ones((len(everything), len(pool)), dtype=bool)
-    for row, label, marks in zip(everything, _labels(rows, enemies), members, strict=False):
-        for attribute, values in conditions(row).items():
-            try:
-                marks &= finder.having(attribute, values if isinstance(values, list) else [values])
-            except ValueError as error:
-                raise ValueError(f"In the blueprint, {label} cannot be used. {error}") from None
-    least = np.array([row.get("least", 0) for row in everything], dtype=float)
-    most = np.array([row.get("most", np.inf) for row in everything], dtype=float)
-    return Limits(members, least, most)
+    def _length(self, length: int) -> Line:
+        weights = (np.arange(self._columns) < len(self._pool)).astype(float)
+        return Line("the test length", weights, length, length, {})
 
+    def _find_sets(self) -> Ints:
+        assert self._sets
+        with _blamed_on("ItemSets"):
+            codes = self._finder.codes(self._sets.attribute)
+            if codes.max() < 0:
+                raise ValueError(f"No item has a {self._sets.attribute}.")
+        return codes
 
-def require_supplies(rows: tuple[Row, ...], found: Limits, cap: float) -> None:
-    """Refuse a row that has too few items, whatever the other rows say."""
-    for row, label, marks in zip(rows, _labels(rows, ()), found.members, strict=False):
-        validate.supply(int(marks.sum()), row.get("least", 0), cap, f"the blueprint's {label}")
-
-
-def conflict(rows: tuple[Row, ...], enemies: Enemies, found: Limits, cap: float = 1.0) -> str:
-    """The end of an error message: rows that cannot hold together, with their limits."""
-    labels = [*_labels(rows, enemies), "the test length"]
-    lines = []
-    for row in found.conflict(cap):
-        span = _span(found.least[row], found.most[row])
-        lines.append(f"\n- {labels[row]}: {span} of {found.members[row].sum()} items")
-    return "".join(lines)
-
-
-def in_words(rows: tuple[Row, ...]) -> str:
-    def condition(name: str, values: Any) -> str:
-        return (
-            f"{name} is {' or '.join(map(str, values if isinstance(values, list) else [values]))}"
+    def _set_sizes(self) -> SetSizes | None:
+        if not self._sets:
+            return None
+        sizes = np.bincount(self.set_of[self.set_of >= 0])
+        least, most = self._sets.items or (sizes, sizes)
+        return SetSizes(
+            self.set_of, np.maximum(least, np.ones_like(sizes)), np.minimum(most, sizes)
         )
 
-    return "; ".join(
-        f"{_span(row.get('least', 0), row.get('most', math.inf))} items"
-        + (" whose " if conditions(row) else "")
-        + " and ".join(condition(*pair) for pair in conditions(row).items())
-        for row in rows
-    )
 
-
-def _span(least: float, most: float) -> str:
-    ends = [f"at least {least:.0f}"] if least else []
-    ends += [f"at most {most:.0f}"] if most < math.inf else []
-    return f"exactly {least:.0f}" if least == most else " and ".join(ends) or "any number of"
-
-
-class _Finder:
-    """Looks items up by attribute. 3, 3.0 and "3" are one value, as files blur them."""
-
-    def __init__(self, pool: ItemPool) -> None:
-        self._pool, self._frame = pool, pool.to_frame()
-        self._coded = functools.cache(self._code)
-
-    def having(self, attribute: str, values: list[Any]) -> Bools:
-        if attribute == "item":
-            return np.isin(np.arange(len(self._pool)), self._pool.positions(values))
-        codes, known, texts = self._coded(attribute)
-        for value in (value for value in values if label_text(value) not in texts):
-            hint = validate.suggestion(value, known) or f"Give the pool's items a {attribute}."
-            raise ValueError(f"No item has {attribute} = {value!r}. {hint}")
-        wanted = {label_text(value) for value in values}
-        return np.isin(codes, [code for code, text in enumerate(texts) if text in wanted])
-
-    def _code(self, attribute: str) -> tuple[Ints, list[Any], list[str]]:
-        if attribute not in self._frame:
-            hint = validate.suggestion(attribute, self._frame.columns)
-            raise ValueError(f"The pool has no attribute {attribute!r}. {hint}")
-        codes, distinct = pd.factorize(self._frame[attribute])
-        return codes, distinct.tolist(), [label_text(value) for value in distinct.tolist()]
-
-
-def _read_row(given: Any, place: str) -> Row:
-    owner = f"The blueprint's {place}"
-    validate.kind(owner, given, Mapping, _EXAMPLE)
-    for column in (column for column in given if column not in _COLUMNS):
-        hint = validate.suggestion(column, _COLUMNS)
-        raise ValueError(f"A blueprint has no column {column!r}. {hint}")
-    row = {name: given[name] for name in _COLUMNS if not _is_blank(given.get(name))}
-    if row.keys() & {"attribute", "value", "where"} not in ({"attribute", "value"}, {"where"}):
-        raise ValueError(
-            f"{owner} must say which items it counts: give attribute and value, or where alone."
-        )
-    for name in row.keys() & {"name", "attribute"}:
-        row[name] = label_text(row[name])
-    if "where" in row:
-        example = "{'content': 'algebra', 'level': [2, 3]}"
-        validate.kind(f"where in the blueprint's {place}", row["where"], Mapping, example)
-        row["where"] = {str(name): _values(values, owner) for name, values in row["where"].items()}
-    else:
-        row["value"] = _values(row["value"], owner)
-    if isinstance(row.get("most"), float) and row["most"] == math.inf:
-        del row["most"]
-    if not row.keys() & {"least", "most"}:
-        raise ValueError(f"{owner} sets no limit. Give it least or most, or leave it out.")
-    for name in (name for name in ("least", "most") if name in row):
-        row[name] = validate.count(f"{name} in the blueprint's {place}", row[name], least=0)
-    if row.get("least", 0) > row.get("most", math.inf):
-        raise ValueError(
-            f"{owner} has least ({row['least']}) above most ({row['most']}). Change one of them."
-        )
-    return row
-
-
-def _values(given: Any, owner: str) -> Any:
-    """One plain value, or a list of them."""
-    several = _is_list(given)
-    values = [_plain(value) for value in (given if several else [given])]
-    if not values or any(_is_blank(x) or not isinstance(x, str | int | float) for x in values):
-        raise ValueError(
-            f"{owner} has the value {repr(given)[:60]}. Give text, a number, True or False, or "
-            "a list of those with no blanks."
-        )
-    if isinstance(given, Set):  # a set's order changes from one process to the next
-        values.sort(key=label_text)
-    return values if several else values[0]
-
-
-def conditions(row: Row) -> dict[str, Any]:
-    """Attribute → value or values, in whichever of its two forms the row was written."""
-    return row["where"] if "where" in row else {row["attribute"]: row["value"]}
-
-
-def _labels(rows: tuple[Row, ...], enemies: Enemies) -> list[str]:
-    """What messages call each row and enemy set."""
-    labels = []
-    for number, row in enumerate(rows, 1):
-        condition = " and ".join(
-            f"{attribute} {'in' if isinstance(values, list) else '='} {values!r}"
-            for attribute, values in conditions(row).items()
-        )
-        default = f"row {number} ({condition or 'all items'})"
-        labels.append(f"row {row['name']!r}" if "name" in row else default)
-    return labels + [f"enemy set {number} {list(ids)}" for number, ids in enumerate(enemies, 1)]
-
-
-def _plain(value: Any) -> Any:
-    value = value.item() if isinstance(value, np.generic) else value
-    # pandas turns whole numbers into floats at any gap.
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-
-
-def _is_blank(value: Any) -> bool:
-    return not value.strip() if isinstance(value, str) else pd.isna(value) is True
+@contextlib.contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"In the blueprint, {name} cannot be used. {error}") from None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, ClassVar
 
@@ -21,14 +21,17 @@ from catlab.items.pool import MOST_ITEMS, ItemPool
 class Content:
     """A rule for what a test must contain. This one, the base of the others, allows anything."""
 
-    #: Roughly what a step costs, against the usual. It sizes blocks, and decides on workers.
-    effort: ClassVar[int] = 1
     #: Whether a test can begin although the pool could not finish it.
     can_run_short: ClassVar[bool] = True
 
     @property
     def words(self) -> str:
         return "none"
+
+    @property
+    def effort(self) -> int:
+        """Roughly what a step costs, against the usual. It sizes blocks, and decides on workers."""
+        return 1
 
     @property
     def counted(self) -> set[str]:
@@ -44,8 +47,27 @@ class Content:
         """The fewest items that a test of this `length` takes from areas of the `pool`."""
         return {}
 
-    def offers(self, pool: ItemPool) -> Iterator[Offer]:
-        """The items of the `pool` that are on offer at each position of a test, without end."""
+    def set_of(self, pool: ItemPool) -> Ints:
+        """The number of the set in which each item of the `pool` is delivered, or −1."""
+        return np.full(len(pool), -1)
+
+    def together(self, pool: ItemPool) -> Ints:
+        """A number for each item of the `pool`, shared by those that are of no use apart."""
+        return np.arange(len(pool))
+
+    def within(self, pool: ItemPool, part: ItemPool) -> Content:
+        """The same rule for a `part` of the `pool`, with no mention of the other items."""
+        return self
+
+    def needs_solver(self, pool: ItemPool, stop: Stop) -> bool:
+        """Whether tests from the `pool` that end by `stop` need an integer program."""
+        return False
+
+    def offers(self, pool: ItemPool, opening: Sequence[int] = ()) -> Iterator[Offer]:
+        """The items of the `pool` that are on offer at each position of a test, without end.
+
+        The test begins with the items at the places `opening`.
+        """
         everything = np.arange(len(pool))
         return (Offer(None, everything, used) for used in count())
 
@@ -53,8 +75,13 @@ class Content:
         """The items of the `pool` that can ever be on offer."""
         return np.arange(len(pool))
 
-    def check(self, pool: ItemPool, stop: Stop, cap: float = 1.0) -> None:
-        """Refuse a `pool` too small for tests that end by `stop`, under the exposure `cap`."""
+    def check(
+        self, pool: ItemPool, stop: Stop, cap: float = 1.0, opening: Sequence[int] = ()
+    ) -> None:
+        """Refuse a `pool` too small for tests that end by `stop`, under the exposure `cap`.
+
+        The tests begin with the items at the places `opening`.
+        """
         validate.supply(len(pool), stop.shortest, cap, "the pool")
 
     def choose(self, batch: Batch, offer: Offer, rule: Selection, stop: Stop, among: int) -> Ints:
@@ -137,11 +164,20 @@ class KingsburyZara(Content):
         total = sum(targets.values())
         return {area: share / total for area, share in targets.items() if share}
 
-    def offers(self, pool: ItemPool) -> Iterator[Offer]:
+    def offers(self, pool: ItemPool, opening: Sequence[int] = ()) -> Iterator[Offer]:
         shares = self.shares(pool)
         areas, targets = list(shares), np.array(list(shares.values()))
         members = [np.flatnonzero(pool.content == area) for area in areas]
         counts = np.zeros(len(areas), dtype=int)
+        for item in opening:
+            own = [number for number, items in enumerate(members) if item in items]
+            if not own:
+                raise ValueError(
+                    f"The opening item {pool.ids.tolist()[item]!r} is in an area whose target is "
+                    "0. Give the area a share, or open with another item."
+                )
+            yield Offer(areas[own[0]], members[own[0]], int(counts[own[0]]))
+            counts[own[0]] += 1
         while True:
             # Rounded, so that shares which tie on paper tie here too.
             due = np.argmax((targets - counts / max(counts.sum(), 1)).round(12))
@@ -159,10 +195,12 @@ class KingsburyZara(Content):
         offers = islice(self.offers(pool), min(length, MOST_ITEMS))
         return Counter(str(offer.name) for offer in offers)
 
-    def check(self, pool: ItemPool, stop: Stop, cap: float = 1.0) -> None:
+    def check(
+        self, pool: ItemPool, stop: Stop, cap: float = 1.0, opening: Sequence[int] = ()
+    ) -> None:
         if stop.shortest > len(pool):  # too long to deal out, area by area
             self.shares(pool)
             super().check(pool, stop)
-        last = {offer.name: offer for offer in islice(self.offers(pool), stop.shortest)}
+        last = {offer.name: offer for offer in islice(self.offers(pool, opening), stop.shortest)}
         for area, items, used in last.values():
             validate.supply(len(items), used + 1, cap, f"the area {area!r}")

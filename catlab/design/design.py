@@ -16,12 +16,12 @@ from catlab.design.content import Content
 from catlab.design.estimation import EAP, Estimator
 from catlab.design.exposure import Exposure
 from catlab.design.optimum import Optimum, OwnPeak
-from catlab.design.selection import MaxInformation, Selection
+from catlab.design.selection import MaxInformation, Preassembled, Selection
 from catlab.design.stopping import Stop, StoppingRule
 from catlab.items.distributions import Distribution
 
 NO_START = Unstated(0)
-_RULE_METHODS = ("merit", "best", "choose", "curves", "on_scale")
+_RULE_METHODS = ("merit", "best", "choose", "curves", "on_scale", "stop_reasons")
 
 
 def _start(name: str, value: Any) -> Any:
@@ -58,12 +58,13 @@ class Design:
         Left out, or None, it is 0; or the prior's mean (with no prior, the pool's median b) if that
         is beyond ±4. A rule that averages over ability then picks its own first item.
     select : Selection
-        How the next item is chosen, such as `MaxInformation()` or `LikelihoodWeighted()`.
+        How the next item is chosen, such as `MaxInformation()` or `LikelihoodWeighted()`. A test
+        that was assembled in advance is a `FixedForm` or a `Multistage`.
     estimate : Estimator
         How ability is estimated: `EAP()`, `MAP()`, `ML()`, `WL()` or `Owen()`.
     content : KingsburyZara or ShadowTest, optional
         Content balancing.
-    exposure : Randomesque, Progressive or SympsonHetter, optional
+    exposure : Randomesque, Progressive, SympsonHetter or ItemEligibility, optional
         Exposure control.
     stop : Stop
         When the test ends. A `StoppingRule` alone stands for `Stop(rule=...)`.
@@ -106,6 +107,59 @@ class Design:
                 f"The cut {cut:g} is not inside the estimator's bounds, ({low:g}, "
                 f"{high:g}), so everyone would get the same decision. Widen the bounds."
             )
+        if fixed := self.select.preassembled:
+            self._check_rules_beside(fixed)
+            self._check_length_of(fixed)
+
+    def _check_rules_beside(self, fixed: Preassembled) -> None:
+        if fixed.whole and self.content:
+            raise ValueError(
+                "A form or a panel has its items already, so content balancing has nothing to "
+                "choose. Leave content out, and give the blueprint to cl.assemble_form or "
+                "cl.assemble_panel."
+            )
+        if fixed.whole and self.exposure:
+            raise ValueError(
+                "A form or a panel has its items already, so exposure control has nothing to "
+                "choose. Leave exposure out. To lower exposure, rotate forms or panels that come "
+                "from the parallel pools of cl.split_pool."
+            )
+        if not fixed.then_free and (self.content or self.exposure):
+            raise ValueError(
+                "Beside content balancing or exposure control, a fixed form can only open the "
+                "test: cl.Switch(cl.FixedForm(items), rule, when=cl.AfterItems(len(items)))."
+            )
+        if fixed.opening and self.exposure_cap < 1:
+            raise ValueError(
+                f"Everyone sees the opening item {fixed.opening[0]!r}, so an exposure cap of "
+                f"{self.exposure_cap:g} cannot hold. Use cl.Randomesque(n), or no fixed opening."
+            )
+
+    def _check_length_of(self, fixed: Preassembled) -> None:
+        if fixed.lengths is None:
+            return
+        (shortest, longest), stop = fixed.lengths, self.stop
+        if stop.shortest > longest or stop.min_items > shortest:
+            raise ValueError(
+                f"{stop!r} asks for {stop.shortest} items, and the "
+                + (
+                    f"panel's shortest path has {shortest}"
+                    if fixed.panel
+                    else f"form has {longest}"
+                )
+                + f". Use cl.Stop(max_items={longest})."
+            )
+        if stop.max_items in fixed.unbroken:
+            raise ValueError(
+                f"max_items={stop.max_items} would end a test inside a module. Use "
+                f"max_items={longest}, or allow it with cl.Multistage(panel, stop_inside=True)."
+            )
+
+    @property
+    def opening(self) -> tuple[Any, ...]:
+        """The ids of the items that everyone gets first; there may be none."""
+        fixed = self.select.preassembled
+        return fixed.opening[: self.stop.max_items] if fixed else ()
 
     @property
     def content_rule(self) -> Content:

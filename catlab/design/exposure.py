@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Exposure:
     cap: float = 1.0
     population: Distribution | None = None
     bands: Sequence[float] | None = None
+    #: Whether the cap is learned during the run, whatever the blueprint.
+    learns: ClassVar[bool] = False
 
     def calibrated_on(self, population: Distribution) -> Exposure:
         """The same control, tuned to this `population` unless it states its own."""
@@ -102,7 +105,8 @@ class SympsonHetter(Exposure):
         availability ← min(1, availability · cap / exposure)
 
     Availability is the probability that an item is not withheld. The update aims slightly below the
-    cap, to allow for Monte Carlo error. Lesson 17 teaches it.
+    cap, to allow for Monte Carlo error. That takes some 50,000 tests, so under a blueprint
+    that needs the solver, the cap is kept as by `ItemEligibility`. Lesson 17 teaches it.
 
     Parameters
     ----------
@@ -139,12 +143,49 @@ class SympsonHetter(Exposure):
 
     @property
     def words(self) -> str:
-        text = "Sympson–Hetter: no item is seen by more than {cap:percent} of the examinees"
+        text = "item eligibility" if self.learns else "Sympson–Hetter"
+        text += ": no item is seen by more than {cap:percent} of the examinees"
         text += " in any band of ability, with edges at {bands:ability}" if self.bands else ""
         return f"{text}; calibrated on {{population:part}}" if self.population else text
 
     def calibrated_on(self, population: Distribution) -> Exposure:
         return replace(self, population=self.population or population)
+
+
+@part
+class ItemEligibility(SympsonHetter):
+    """Exposure control: a cap that is learned during the run, which suits shadow tests.
+
+    Each item is eligible for an examinee by chance. After every few tests the chances are set
+    again (van der Linden and Veldkamp, 2004)::
+
+        chance ← min(1, cap · times eligible / times given)
+
+    An item that has had more than its share gets a lower chance until it is back at the cap. If no
+    test of eligible items meets the blueprint, others are let in. Each test depends on those
+    before it, so a run uses one process. Lesson 28 teaches it.
+
+    Parameters
+    ----------
+    cap : float
+        The largest share of examinees that may see one item, such as 0.2.
+    population : distribution, optional
+        If it is given, the chances are learned first, on examinees of this population, and stay
+        fixed in the run. The cap then holds only up to Monte Carlo error. A live test needs it.
+    bands : list of float, optional
+        Edges of bands of true ability, within each of which the cap is to hold. The chances are
+        then learned first too, in each band.
+
+    Examples
+    --------
+    >>> pool, theta = cl.generate_pool(100, D=1.7, seed=1), cl.Normal(0, 1).sample(200, seed=1)
+    >>> design = cl.Design(exposure=cl.ItemEligibility(0.2), stop=cl.Stop(max_items=5))
+    >>> run = cl.simulate(pool, design, theta, seed=1)
+    >>> float(run.items["exposure"].max())  # with no control, it is 1.0
+    0.2
+    """
+
+    learns = True
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,27 @@ class Scale(NamedTuple):
     has_start: bool
 
 
+class Preassembled(NamedTuple):
+    """What a rule has settled before the test begins."""
+
+    #: The id of every item that it names.
+    items: tuple[Any, ...]
+    #: The ids that everyone gets first, in order.
+    opening: tuple[Any, ...]
+    #: The shortest and the longest test, if it gives no other items.
+    lengths: tuple[int, int] | None = None
+    #: The lengths at which a test may be inside a module, and must not end.
+    unbroken: frozenset[int] = frozenset()
+    #: Whether every item after the opening is chosen freely.
+    then_free: bool = False
+    #: The `Panel`, if there is one.
+    panel: Any = None
+
+    @property
+    def whole(self) -> bool:
+        return self.lengths is not None
+
+
 class Selection(ABC):
     """The base class of selection rules. To write your own, define `merit`.
 
@@ -87,6 +108,15 @@ class Selection(ABC):
     def on_scale(self, scale: Scale) -> Selection:
         """The rule as it is run: with what it leaves unstated taken from the design's `scale`."""
         return self
+
+    @property
+    def preassembled(self) -> Preassembled | None:
+        """The items that a form or a panel gives by name. An adaptive rule has none."""
+        return None
+
+    def stop_reasons(self, batch: Batch, reasons: Ints) -> Ints:
+        """The stopping rule's `reasons` for the `batch`, as a form or a panel amends them."""
+        return reasons
 
 
 @part

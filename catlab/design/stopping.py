@@ -32,6 +32,7 @@ class Reason(IntEnum):
     sprt = 7
     information = 8
     rule = 9
+    end_of_form = 10
 
 
 class StoppingRule(ABC):

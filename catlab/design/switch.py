@@ -11,7 +11,7 @@ from catlab._support import validate
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.settings import part, setting
 from catlab._support.validate import like
-from catlab.design.selection import Scale, Selection, merits_by
+from catlab.design.selection import Preassembled, Scale, Selection, merits_by
 
 
 @part
@@ -82,13 +82,18 @@ class AfterItems:
     def __call__(self, batch: Batch) -> Bools:
         return np.full(len(batch), batch.given >= self.count)
 
+    @property
+    def turning_point(self) -> int:
+        """The number of answers at which the condition turns, for everyone and for good."""
+        return self.count
+
 
 @part
 class Switch(Selection):
     """One of two selection rules, by a condition.
 
-    The condition is tested for each examinee before each item, so a test can switch back.
-    Lesson 15 uses it.
+    The condition is tested for each examinee before each item, so a test can switch back. If the
+    first rule is a `FixedForm`, the second also takes over when the form ends. Lesson 15 uses it.
 
     Parameters
     ----------
@@ -117,6 +122,34 @@ class Switch(Selection):
     )
     words = "{first:part}; but {then:part} when {when:part}"
 
+    def _check_together(self) -> None:
+        first, then = self.first.preassembled, self.then.preassembled
+        if any(fixed and fixed.panel for fixed in (first, then)):
+            raise ValueError(
+                "A Switch cannot hold a multistage test, which would be left inside a module. "
+                "Use select=cl.Multistage(panel), or open with a cl.FixedForm."
+            )
+        if first and first.whole and (self._turn or 0) > len(first.items):
+            raise ValueError(
+                f"The form has {len(first.items)} item(s), and the switch comes after "
+                f"{self._turn}. Use when=cl.AfterItems({len(first.items)})."
+            )
+
+    @property
+    def _turn(self) -> int | None:
+        return getattr(self.when, "turning_point", None)
+
+    @property
+    def preassembled(self) -> Preassembled | None:
+        first, then = self.first.preassembled, self.then.preassembled
+        if not (first or then):
+            return None
+        items = tuple(item for fixed in (first, then) if fixed for item in fixed.items)
+        if not first or self._turn is None:
+            return Preassembled(items, ())
+        free = not then and (first.whole or first.then_free)
+        return Preassembled(items, first.opening[: self._turn], then_free=free)
+
     def on_scale(self, scale: Scale) -> Selection:
         return Switch(self.first.on_scale(scale), self.then.on_scale(scale), self.when)
 
@@ -134,6 +167,8 @@ class Switch(Selection):
 
     def _shares(self, batch: Batch) -> Iterator[tuple[Selection, Bools]]:
         holds = verdicts(self.when, batch)
+        if not holds.all():
+            holds = holds | (self.first.stop_reasons(batch, np.zeros(len(batch), np.intp)) > 0)
         pairs = (self.first, ~holds), (self.then, holds)
         return ((rule, rows) for rule, rows in pairs if rows.any())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from catlab.engine.loop import Sitting
 from catlab.engine.responses import NOT_GIVEN, response_codes
 from catlab.engine.simulate import require_prior, require_supply
 from catlab.engine.sympson_hetter import availability
+from catlab.items.arguments import listed
 from catlab.items.pool import A_POOL, ItemPool
 from catlab.results.run import Run
 
@@ -20,8 +22,8 @@ from catlab.results.run import Run
 class LiveTest:
     """An adaptive test in progress, for one person.
 
-    Show `item`, pass the result to `answer`, and repeat until the test is `finished`. Lesson 5 uses
-    it.
+    Show `item`, pass the result to `answer`, and repeat until the test is `finished`. To go on in
+    another process, store `record`, and call `LiveTest(pool, design, **record)`. Lesson 5 uses it.
 
     Parameters
     ----------
@@ -31,6 +33,9 @@ class LiveTest:
         The rules of the test.
     seed : int, optional
         For a design that chooses anything at random.
+    items, responses : list, optional
+        To resume a test: the ids of the items so far, in order, and the answers to them. The pool,
+        the design and the seed must be those with which it began.
 
     Attributes
     ----------
@@ -46,16 +51,27 @@ class LiveTest:
     >>> test.answer(1)
     >>> test.item, round(test.estimate, 2)
     ('hard', 0.56)
+    >>> cl.LiveTest(pool, test.design, items=["medium"], responses=[1]).item
+    'hard'
     """
 
-    def __init__(self, pool: ItemPool, design: Design, *, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        pool: ItemPool,
+        design: Design,
+        *,
+        seed: int | None = None,
+        items: Iterable[Any] = (),
+        responses: Iterable[Any] = (),
+    ) -> None:
         require_supply(A_POOL("pool", pool), A_DESIGN("design", design), 1)
         require_prior(pool, design)
         self.pool, self.design, self.seed = pool, design, randomness.given_or_fresh(seed)
         rates = availability(pool, design, None, self.seed)
-        self._sitting = Sitting(pool, design, range(1), self.seed, {}, None, rates)
+        self._sitting = Sitting(pool, design, np.arange(1), self.seed, {}, None, rates)
         self.estimate, self.se = float(self._sitting.batch.estimate[0]), float("inf")
         self._go_on([])
+        self._resume(listed(items), listed(responses))
 
     @property
     def finished(self) -> bool:
@@ -91,6 +107,29 @@ class LiveTest:
     def run(self) -> Run:
         """The test so far, with the same tables as a simulation."""
         return Run(self.pool, self.design, self.seed, None, self._sitting.records())
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The `items` and `responses` so far, and the `seed`, as values that JSON can hold."""
+        steps = self.run.steps
+        answered = {"items": steps["item"].tolist(), "responses": steps["response"].tolist()}
+        return answered | {"seed": self.seed}
+
+    def _resume(self, items: list[Any], responses: list[Any]) -> None:
+        if len(items) != len(responses):
+            raise ValueError(
+                f"The record has {len(items)} items and {len(responses)} responses. Give one "
+                "response for each item, and leave out an item that is not answered yet."
+            )
+        for item, response in zip(items, responses, strict=True):
+            if self.pool.positions([item]).tolist() != self._sitting.items.tolist():
+                expected = "is over by then" if self.finished else f"gives {self.item!r}"
+                raise ValueError(
+                    f"Item {self.given + 1} of the record is {item!r}, but this test {expected}. "
+                    "Resume with the pool and the design with which the test began, and with its "
+                    "seed if the design chooses anything at random."
+                )
+            self.answer(response)
 
     def _go_on(self, answers: list[Ints]) -> None:
         with machine.tuned():

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catlab._fast import NO_ITEM, Block, Offer, Step, by_examinee, watched
+from catlab._fast import NO_ITEM, Batch, Block, Offer, Step, by_examinee, watched
 from catlab._support import machine
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.prior_check import BEYOND
@@ -25,7 +25,7 @@ from catlab.results.run import Records
 
 
 class Sitting:
-    """Consecutive examinees, taking their tests in step.
+    """Some examinees, by their numbers in the run, taking their tests in step.
 
     `closed` marks items that an examinee must not be given. `availability` is each item's chance
     of not being withheld from an examinee.
@@ -35,31 +35,30 @@ class Sitting:
         self,
         pool: ItemPool,
         design: Design,
-        examinees: range,
+        examinees: Ints,
         seed: int,
         cache: dict[Hashable, Any],
         closed: Bools | None = None,
         availability: Floats | None = None,
     ) -> None:
-        self.design, self._first, numbers = (
-            design,
-            examinees.start,
-            np.arange(examinees.start, examinees.stop),
-        )
-        self.batch = batch = Block(pool, numbers, seed, cache, design.stop.max_items)
+        self.design, self._examinees = design, examinees
+        self.batch = batch = Block(pool, examinees, seed, cache, design.stop.max_items)
         start, self._rule = on_scale(design, pool)
         if isinstance(start, Distribution):
             start = start.quantile(batch.random("start"))
         elif isinstance(start, tuple):
-            start = np.array(start[examinees.start : examinees.stop])
+            start = np.array([start[number] for number in examinees])
         batch.begin(start)
         if closed is not None:
             batch.closed_items[:] = closed
         self._withheld = None if availability is None else Withheld(batch, availability)
         content, everything = design.content, np.arange(len(pool.b))
         self._usable = content.usable(pool) if content else everything
+        self._opening = opening = opening_of(design, pool)
         self._offers = (
-            content.offers(pool) if content else (Offer(None, everything, n) for n in count())
+            content.offers(pool, opening)
+            if content
+            else (Offer(None, everything, n) for n in count())
         )
         #: The item that each examinee has been shown, and has not answered yet.
         self.items: Ints = np.empty(0, dtype=np.intp)
@@ -73,20 +72,22 @@ class Sitting:
             if responses is None:  # a live test waits here, and is run again later
                 return
             self._estimate(responses)
-            self._stop(self.design.stop.reasons(self.batch, self._usable))
+            reasons = self.design.stop.reasons(self.batch, self._usable)
+            self._stop(self._rule.stop_reasons(self.batch, reasons))
 
     def _select(self) -> bool:
         """Choose each examinee's next item. False once nobody is left."""
-        batch, content, exposure = self.batch, self.design.content, self.design.exposure
+        batch, content = self.batch, self.design.content
         if self.items.size:
             return True
-        rule, among = exposure.applied_to(self._rule) if exposure else (self._rule, 1)
         offer = next(self._offers)
         while len(batch):
-            if content:
-                items = content.choose(batch, offer, rule, self.design.stop, among)
+            if batch.given < len(self._opening):
+                items = np.full(len(batch), self._opening[batch.given])
+                if (unanswered := batch.memo.is_closed(items)).any():  # in a replay
+                    items[unanswered] = self._by_the_rules(batch.where(unanswered), offer)
             else:
-                items = rule.choose(batch, offer, among)
+                items = self._by_the_rules(batch, offer)
             stranded = items == NO_ITEM
             if not stranded.any():
                 self.items = items
@@ -97,12 +98,19 @@ class Sitting:
                 self._stop(why * stranded)
         return False
 
+    def _by_the_rules(self, batch: Batch, offer: Offer) -> Ints:
+        content, exposure = self.design.content, self.design.exposure
+        rule, among = exposure.applied_to(self._rule) if exposure else (self._rule, 1)
+        if content:
+            return content.choose(batch, offer, rule, self.design.stop, among)
+        return rule.choose(batch, offer, among)
+
     def _estimate(self, responses: Ints) -> None:
         batch, before = self.batch, self.batch.estimate.copy()
         batch.record(self.items, responses)
         estimate, se, at_bound = self.design.estimate(batch)
         batch.update(estimate, se)
-        rows = batch.examinee - self._first
+        rows = batch.places.copy()
         self.history.append(Step(rows, self.items, responses, before, estimate, se, at_bound))
         self.items = self.items[:0]
 
@@ -110,7 +118,7 @@ class Sitting:
         """End the tests that have a reason to."""
         finished = reasons > 0
         if finished.any():
-            rows = self.batch.examinee[finished] - self._first
+            rows = self.batch.places[finished]
             self._reasons[rows] = reasons[finished]
             if final := self.design.estimate.final(self.batch.where(finished)):
                 self.history[-1].revise(rows[final[0]], *final[1])
@@ -120,7 +128,9 @@ class Sitting:
         """Everything so far, by examinee and position."""
         steps, length = by_examinee(self.history, len(self._reasons))
         pool, optimum = self.batch.pool, self.design.optimum
-        return Records.of(pool, optimum, self._first, steps, length, self._reasons)
+        records = Records.of(pool, optimum, self._examinees, steps, length, self._reasons)
+        records.examinees.update(self.batch.notes)
+        return records
 
 
 class Replayed(NamedTuple):
@@ -130,8 +140,8 @@ class Replayed(NamedTuple):
     #: Each examinee's row of the matrix.
     rows: Ints
 
-    def closed(self, examinees: range) -> Bools:
-        return self.matrix[self.rows[examinees.start : examinees.stop]] == NOT_GIVEN
+    def closed(self, examinees: Ints) -> Bools:
+        return self.matrix[self.rows[examinees]] == NOT_GIVEN
 
     def __call__(self, batch: Block, items: Ints) -> Ints:
         return self.matrix[self.rows[batch.examinee], items]
@@ -147,7 +157,7 @@ class Simulated:
     #: The items as they really are, if the pool has them wrong.
     truth: Truth | None = None
 
-    def closed(self, examinees: range) -> Bools | None:
+    def closed(self, examinees: Ints) -> Bools | None:
         return None if self.like is None else self.like.closed(examinees)
 
     def __call__(self, batch: Block, items: Ints) -> Ints:
@@ -159,17 +169,24 @@ def sit(
     pool: ItemPool,
     design: Design,
     source: Any,
-    examinees: range,
+    examinees: range | Ints,
     seed: int,
     cache: dict[Hashable, Any],
     availability: Floats | None,
 ) -> Sitting:
     """Finished tests, with the answers of a `source` such as `Simulated`."""
+    if isinstance(examinees, range):
+        examinees = np.arange(examinees.start, examinees.stop)
     with machine.tuned():
         closed = source.closed(examinees)
         sitting = Sitting(pool, design, examinees, seed, cache, closed, availability)
         sitting.run(watched(source))
     return sitting
+
+
+def opening_of(design: Design, pool: ItemPool) -> list[int]:
+    """The places in the pool of the items that everyone gets first."""
+    return pool.positions(design.opening).tolist() if design.opening else []
 
 
 def on_scale(design: Design, pool: ItemPool) -> tuple[Any, Selection]:

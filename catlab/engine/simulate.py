@@ -16,7 +16,8 @@ from catlab._support import prior_check, randomness, validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.workers import share_out
 from catlab.design.design import A_DESIGN, Design
-from catlab.engine.loop import Replayed, Simulated, on_scale, sit
+from catlab.engine.eligibility import administer_learning, learns
+from catlab.engine.loop import Replayed, Simulated, on_scale, opening_of, sit
 from catlab.engine.responses import given_answers, response_matrix
 from catlab.engine.sympson_hetter import availability
 from catlab.engine.truth import Truth
@@ -98,10 +99,12 @@ def simulate(
     )
     workers, seed = validate.count("workers", workers), randomness.given_or_fresh(seed)
     _fast.require_room(size, design.stop.shortest * keep_steps)
-    rates = None
-    if design.exposure:
-        rates = availability(pool, design, abilities, seed, recorded, truth)
-    records = administer(pool, design, source, size, seed, rates, workers, keep_steps)
+    control = design.exposure
+    if control and not (control.population or control.bands) and learns(pool, design):
+        records = administer_learning(pool, design, source, size, seed, keep_steps)[0]
+    else:
+        rates = availability(pool, design, abilities, seed, recorded, truth) if control else None
+        records = administer(pool, design, source, size, seed, rates, workers, keep_steps)
     people = responses.index if isinstance(responses, pd.DataFrame) else None
     return Run(pool, design, seed, abilities, records, people)
 
@@ -160,8 +163,10 @@ def checked_truth(
 def require_supply(pool: ItemPool, design: Design, examinees: int) -> None:
     """Refuse, before any work is done, what this pool or these examinees rule out."""
     cap = design.exposure.cap if design.exposure else 1.0
+    if fixed := design.select.preassembled:
+        pool.positions(fixed.items)
     if design.content:
-        design.content.check(pool, design.stop, cap)
+        design.content.check(pool, design.stop, cap, opening_of(design, pool))
     else:
         validate.supply(len(pool.b), design.stop.shortest, cap, "the pool")
     design.optimum.ratio(pool, np.arange(1), np.zeros(1), np.zeros(1))  # is it defined here?

@@ -1,4 +1,4 @@
-"""Sympson–Hetter's calibration: how often each item may be available, found by simulation."""
+"""Calibrating an exposure cap: how often each item may be available, found by simulation."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -10,6 +10,7 @@ from catlab._support import randomness
 from catlab._support.arrays import Floats, Ints
 from catlab._support.validate import Shortage
 from catlab.design.design import Design
+from catlab.engine.eligibility import administer_learning, learns
 from catlab.engine.loop import Replayed, Simulated, sit
 from catlab.engine.responses import NOT_GIVEN
 from catlab.engine.truth import Truth
@@ -21,6 +22,8 @@ from catlab.items.pool import ItemPool
 _ROUNDS = [(1500, 100, 30, 0.15), (12_000, 900, 12, 0.035)]
 _WORST_EXCESS = 0.075
 _QUANTILES = 200_000
+#: The uses of an item at the cap from which item eligibility learns, with the solver and without.
+_SLOW_USES, _QUICK_USES = 250, 4000
 
 
 def availability(
@@ -37,8 +40,8 @@ def availability(
         return None
     if control.population is None and theta is None and recorded is None:
         raise ValueError(
-            "Sympson–Hetter is calibrated on a population, and there are no abilities here. "
-            f"State one: cl.SympsonHetter({control.cap:g}, population=cl.Normal(0, 1))."
+            "An exposure cap is calibrated on a population, and there are no abilities here. "
+            f"State one: cl.{type(control).__name__}({control.cap:g}, population=cl.Normal(0, 1))."
         )
     if control.bands and control.population is None and theta is None:
         raise ValueError(
@@ -55,7 +58,7 @@ def availability(
     # Starts and missing answers go with ability, so a quantile borrows those of its own rank.
     weakest_first = None if known is None or control.population is None else known.argsort()
 
-    def exposure(people: Ints, seed: int, rates: Floats) -> Floats:
+    def trial_of(people: Ints) -> tuple[Design, Any]:
         def rows(among: int) -> Ints:
             places = people * among // len(abilities)
             return places if weakest_first is None else weakest_first[places]
@@ -66,6 +69,10 @@ def availability(
         trial = design
         if isinstance(design.start, tuple):
             trial = design.replace(start=np.take(design.start, rows(len(design.start))))
+        return trial, source
+
+    def exposure(people: Ints, seed: int, rates: Floats) -> Floats:
+        trial, source = trial_of(people)
         uses, tested = np.zeros(len(pool)), 0
         for block in blocks(pool, len(people)):
             for position, step in enumerate(
@@ -79,6 +86,17 @@ def availability(
         drawn = (own[(draws * len(own)).astype(int)] for own in bands)
         return np.array([exposure(people, seed, rates) for people in drawn])
 
+    if learns(pool, design):
+        slow = design.content_rule.needs_solver(pool, design.stop)
+        size = round((_SLOW_USES if slow else _QUICK_USES) / control.cap)
+        rng, learned = randomness.generator(seed, "calibration"), []
+        for own in bands:
+            trial, source = trial_of(rng.choice(own, size))
+            own_seed = int(rng.integers(2**62))
+            learned.append(administer_learning(pool, trial, source, size, own_seed, False)[1])
+        rates = np.min(learned, axis=0)
+        # Aim under the cap by the noise in what was learned.
+        return np.where(rates < 1, rates * (1 - (control.cap * size) ** -0.5), 1)
     return _rates(control.cap, len(pool), len(bands), seed, exposures)
 
 

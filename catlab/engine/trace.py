@@ -177,7 +177,7 @@ class _Record(Selection):
     def merit(self, batch: Batch, items: Ints) -> Floats:
         return (self.choose(batch, Offer(None, items, 0))[:, None] == items).astype(float)
 
-    def closed(self, examinees: range) -> None:
+    def closed(self, examinees: Ints) -> None:
         return None
 
     def __call__(self, batch: Batch, items: Ints) -> Ints:

@@ -13,10 +13,12 @@ from catlab._support import pages, validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.randomness import GROUPS, group_of
 from catlab.design.design import Design
+from catlab.design.multistage import PATH
 from catlab.design.optimum import Optimum
 from catlab.design.stopping import Reason
 from catlab.items.pool import ItemPool
 from catlab.results.outcomes import ability_groups, by_ability, summarize
+from catlab.results.paths import by_module, by_path, path_names
 
 _STEP_COLUMNS = ("response", "estimate_before", "estimate", "se", "information", "ipui", "at_bound")
 
@@ -35,12 +37,12 @@ class Records(NamedTuple):
         cls,
         pool: ItemPool,
         optimum: Optimum,
-        first: int,
+        numbers: Ints,
         steps: dict[str, np.ndarray],
         length: Ints,
         reasons: Ints,
     ) -> Records:
-        """Add IPUI and the final scores to the steps of the examinees numbered from `first`."""
+        """Add IPUI and the final scores to the steps of the examinees with these `numbers`."""
         size, ends, tested = len(length), length.cumsum(), length > 0
         item, before, row = steps["item"], steps["estimate_before"], np.arange(size).repeat(length)
         # Eq. 3.4 to 3.6 of Gönülateş (2015): each item counts at the estimate made before it.
@@ -56,7 +58,7 @@ class Records(NamedTuple):
         for name, blank in (("estimate", np.nan), ("se", np.nan), ("at_bound", False)):
             examinees[name] = np.full(size, blank)
             examinees[name][tested] = steps[name][ends[tested] - 1]
-        cells = group_of(first + np.arange(size))[row] * len(pool.b) + item
+        cells = group_of(numbers)[row] * len(pool.b) + item
         uses = np.bincount(cells, minlength=GROUPS * len(pool.b)).reshape(GROUPS, -1)
         return cls(examinees, steps, uses)
 
@@ -115,9 +117,11 @@ class Run:
         """A row per examinee.
 
         The columns are `theta`, `estimate`, `se`, `length`, `ipui`, `stop_reason` and `at_bound`.
-        `theta` is NaN if it is unknown. Recorded tests that have labels also get `person`.
+        `theta` is NaN if it is unknown. Recorded tests that have labels also get `person`, and
+        multistage tests `path`, the number of the module in each stage, such as "1-3-2".
         `stop_reason` is "max_items", "se", "cut", "sprt", "information", "rule", "pool_exhausted",
-        "area_exhausted", "end_of_record" (a trace) or "unfinished" (a live test).
+        "area_exhausted", "end_of_form" (of a form or a panel), "end_of_record" (a trace) or
+        "unfinished" (a live test).
         """
         records = self._records.examinees
         reasons = pd.Index([reason.name for reason in Reason]).take(records["stop_reason"])
@@ -128,6 +132,7 @@ class Run:
             **{name: records[name].copy() for name in ("estimate", "se", "length", "ipui")},
             stop_reason=reasons,
             at_bound=records["at_bound"].copy(),
+            **({PATH: path_names(records[PATH])} if PATH in records else {}),
         )
 
     @cached_property
@@ -158,6 +163,32 @@ class Run:
         """A row per item, in pool order. `exposure` is the share of tests that held it."""
         tests = max(np.count_nonzero(self._records.examinees["length"]), 1)
         return self._table(item=self.pool.ids, exposure=self._records.uses.sum(axis=0) / tests)
+
+    @property
+    def paths(self) -> pd.DataFrame:
+        """A row for each `path` through a multistage test that someone took.
+
+        It has the number of `examinees`, their `share`, and their mean `estimate`, `se` and `ipui`.
+        """
+        self._panel()
+        return self._table(**by_path(self.examinees))
+
+    @property
+    def modules(self) -> pd.DataFrame:
+        """A row for each module of a multistage test: `stage`, `module`, `items` and `share`.
+
+        `share` is the share of tests that entered the module.
+        """
+        return self._table(**by_module(self._panel(), self._records.examinees[PATH]))
+
+    def _panel(self) -> Any:
+        fixed = self.design.select.preassembled
+        if not fixed or PATH not in self._records.examinees:
+            raise ValueError(
+                "Only a multistage test has paths and modules: use select=cl.Multistage(panel). "
+                "For the steps of one examinee, use run.path(0)."
+            )
+        return fixed.panel
 
     @property
     def ipui(self) -> float:

@@ -199,10 +199,11 @@ def test_a_blueprint_is_a_plain_value():
         "value": ["geometry", "number"],
         "most": 8,
     }
+    stated = {name: value for name, value in vars(content).items() if value is not None}
     copies = [
         cl.ShadowTest(pd.DataFrame(ROWS), [np.array(sorted(ids))[::-1] for ids in ENEMIES]),
         cl.ShadowTest(content.blueprint, content.enemies),
-        cl.ShadowTest(**tomllib.loads(tomli_w.dumps(vars(content)))),
+        cl.ShadowTest(**tomllib.loads(tomli_w.dumps(stated))),
         pickle.loads(pickle.dumps(content)),
     ]
     for copy in copies:
