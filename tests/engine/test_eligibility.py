@@ -1,0 +1,70 @@
+"""The item-eligibility method."""
+
+import numpy as np
+import pytest
+
+import catlab as cl
+from catlab._support.validate import Shortage
+
+POOL = cl.generate_pool(60, a=cl.Uniform(0.5, 1.5), content=["x", "y"], D=1.7, seed=1).replace(
+    attributes={"depth": np.arange(60) % 3, "passage": np.arange(60) // 4}
+)
+CROSSING = [{"each": "content", "least": 2}, {"each": "depth", "least": 1}]
+
+
+def run_of(exposure, theta, content=None, **options):
+    design = cl.Design(exposure=exposure, content=content, stop=cl.Stop(max_items=4))
+    return cl.simulate(POOL, design, theta, seed=1, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        cl.KingsburyZara(),
+        cl.ShadowTest(CROSSING),
+        cl.ShadowTest(CROSSING, sets=cl.ItemSets("passage", count=2, items=2)),
+    ],
+    ids=["areas", "solver", "sets"],
+)
+def test_the_cap_holds_and_so_does_the_content_rule(content):
+    theta, slow = cl.Normal().sample(60, 1), content.effort > 1
+    run = run_of((cl.SympsonHetter if slow else cl.ItemEligibility)(0.2), theta, content)
+    assert run.items["exposure"].max() == pytest.approx(0.2)
+    tests = run.steps["item"].to_numpy().reshape(60, 4)
+    assert ((POOL.content[tests] == "x").sum(axis=1) == 2).all()
+    assert not slow or all(len(set(items % 3)) == 3 for items in tests)
+
+
+def test_each_examinee_keeps_their_own_steps_and_answers():
+    theta = cl.Normal().sample(300, 1)
+    capped, free = run_of(cl.ItemEligibility(0.2), theta), run_of(None, theta)
+    both = capped.steps.merge(free.steps, on=["examinee", "item"])
+    assert len(both) > 300 and (both["response_x"] == both["response_y"]).all()
+    last = capped.steps.groupby("examinee")["estimate"].last()
+    assert last.tolist() == capped.examinees["estimate"].tolist()
+    lean = run_of(cl.ItemEligibility(0.2), theta, keep_steps=False, workers=2)
+    assert lean.examinees.equals(capped.examinees)
+
+
+def test_it_measures_as_well_as_sympson_hetter_in_any_order_of_abilities():
+    theta = np.sort(cl.Normal().sample(4000, 1))
+    learned, calibrated = (run_of(x(0.2), theta) for x in (cl.ItemEligibility, cl.SympsonHetter))
+    for part in np.split(np.arange(4000), 4):
+        ours, theirs = (run.examinees["se"][part].mean() for run in (learned, calibrated))
+        assert ours == pytest.approx(theirs, rel=0.02)
+
+
+@pytest.mark.parametrize("bands", [None, [0.0]])
+def test_chances_learned_in_advance_hold_on_fresh_examinees(bands, monkeypatch):
+    monkeypatch.setattr("catlab.engine.sympson_hetter._QUICK_USES", 1000)
+    theta = cl.Normal().sample(8000, 2)
+    run = run_of(cl.ItemEligibility(0.25, cl.Normal(), bands), theta)
+    band = np.searchsorted(bands or [], theta)
+    uses = run.steps.groupby([band[run.steps["examinee"]], "item"]).size().unstack()
+    assert uses.div(np.bincount(band), axis=0).max(axis=None) == pytest.approx(0.25, abs=0.025)
+
+
+def test_a_cap_that_the_tests_cannot_keep_is_refused():
+    design = cl.Design(exposure=cl.ItemEligibility(0.2), stop=cl.Stop(se=0.01, max_items=30))
+    with pytest.raises(Shortage, match="was still needed in"):
+        cl.simulate(POOL, design, cl.Normal().sample(100, 1), seed=1)
