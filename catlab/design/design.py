@@ -156,12 +156,6 @@ class Design:
             )
 
     @property
-    def opening(self) -> tuple[Any, ...]:
-        """The ids of the items that everyone gets first; there may be none."""
-        fixed = self.select.preassembled
-        return fixed.opening[: self.stop.max_items] if fixed else ()
-
-    @property
     def content_rule(self) -> Content:
         """`content`, or the rule that allows anything."""
         return self.content or Content()

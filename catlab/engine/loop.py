@@ -186,7 +186,8 @@ def sit(
 
 def opening_of(design: Design, pool: ItemPool) -> list[int]:
     """The places in the pool of the items that everyone gets first."""
-    return pool.positions(design.opening).tolist() if design.opening else []
+    fixed = design.select.preassembled
+    return pool.positions(fixed.opening[: design.stop.max_items]).tolist() if fixed else []
 
 
 def on_scale(design: Design, pool: ItemPool) -> tuple[Any, Selection]:
