@@ -11,6 +11,7 @@ the course's theme, and a renderer that draws every Altair chart in the kernel, 
   `ipui_by_estimate`, `difficulty_by_estimate`.
 - An audit: `pool_map`, `weak_map`, `ipui_and_se`, `exposure`, `gain`, `retirement`.
 - Studies and comparisons: `against_published`, `differences`, `agreement`, `blueprint`.
+- A multistage test: `panel_diagram`.
 - Anything: `curves`, `histograms`, `scatter`, `beside`.
 - Diagrams of methods: see `charts.diagrams`.
 """
@@ -28,6 +29,7 @@ from catlab.charts.diagnosis import (
 from catlab.charts.examinee import candidates, ipui_by_step, likelihood, next_item, progress
 from catlab.charts.fit import dimensionality, item_fit
 from catlab.charts.items import efficiency, item_curves
+from catlab.charts.panels import panel_diagram
 from catlab.charts.pool_review import exposure, gain, ipui_and_se, pool_map, retirement, weak_map
 from catlab.charts.studies import against_published, agreement, blueprint, differences
 
