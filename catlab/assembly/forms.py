@@ -79,8 +79,7 @@ def assemble_form(
     if cuts:
         at_cuts = needs.by_choice(pool.information(cuts))
         at_cuts /= at_cuts.max(axis=1).min() or 1
-        solver = Solver(at_cuts.mean(axis=0, keepdims=True), needs.groups, length)
-        chosen = _best_at_cuts(solver, program, at_cuts)
+        chosen = _best_at_cuts(at_cuts, needs, program, length)
         if chosen is not None and crowd is not None:
             program = program.with_rows(at_cuts, _KEPT_AT_CUT * (at_cuts @ chosen[0]).min())
             chosen = _best_for(crowd, needs, program, length, chosen)
@@ -95,11 +94,16 @@ def assemble_form(
     return needs.delivered(chosen[0])
 
 
-def _best_at_cuts(solver: Solver, program: Program, at_cuts: Floats) -> Bools | None:
+def _best_at_cuts(
+    at_cuts: Floats, needs: Requirements, program: Program, length: int
+) -> Bools | None:
+    if len(at_cuts) == 1:
+        places = needs.rule.best_test(needs.pool, at_cuts[0, : len(needs.pool)], length)
+        return np.isin(np.arange(needs.choices), places)[None] if len(places) else None
     # One more variable, as high as can be, lies below the information at every cut.
     program = program.with_rows(at_cuts, 0).with_columns(-np.ones((len(at_cuts), 1)), -COST)
-    gap = _GAP_AT_CUTS if len(at_cuts) > 1 else 0
-    return None if solver.relaxed(program) is None else solver.whole(program, gap)
+    solver = Solver(at_cuts.mean(axis=0, keepdims=True), needs.groups, length)
+    return None if solver.relaxed(program) is None else solver.whole(program, _GAP_AT_CUTS)
 
 
 def _best_for(

@@ -32,9 +32,11 @@ class Crowd:
                 "population=cl.Normal(50, 10)."
             )
         theta = _quantiles(Normal() if population is None else population)
-        #: Of the normal prior with which they are scored.
-        self.centre, self.sd = float(np.median(theta)), spread(theta) or pool.logit
+        #: Of the normal prior with which they are scored. One that is too narrow ignores answers.
+        self.centre = float(np.median(theta).round(9))
+        self.sd = max(spread(theta), pool.logit / 2)
         require_on_scale("The population's middle", self.centre, pool)
+        require_on_scale("The population's SD", self.sd, pool, is_distance=True)
         low, high = np.quantile(theta, [0.005, 0.995])
         count = int(np.clip(2 * (high - low) / pool.logit, _FEWEST_LEVELS, _MOST_LEVELS))
         bins = np.digitize(theta, np.linspace(low, high, count - 1))
@@ -55,12 +57,12 @@ def _quantiles(population: Any) -> Floats:
     return np.quantile(theta, shares, method="inverted_cdf")
 
 
-def require_on_scale(name: str, ability: float, pool: ItemPool) -> None:
+def require_on_scale(name: str, value: float, pool: ItemPool, *, is_distance: bool = False) -> None:
     ends = (*usual_range(pool), *reach(pool))
-    if not min(ends) <= ability <= max(ends):
+    if not min(ends) <= value + min(ends) * is_distance <= max(ends):
         raise ValueError(
-            f"{name} is {ability:z.3g}, where this pool measures almost nothing: its difficulties "
-            f"run from {pool.b.min():.3g} to {pool.b.max():.3g}. Give it on the pool's scale."
+            f"{name} is {value:z.3g}, which does not fit this pool: its difficulties run from "
+            f"{pool.b.min():.3g} to {pool.b.max():.3g}. Give it on the pool's scale."
         )
 
 

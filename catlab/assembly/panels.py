@@ -19,7 +19,8 @@ from catlab.design.panel import ROUTINGS, Panel
 from catlab.items.pool import A_POOL, ItemPool
 
 MOST_PATHS, MOST_STAGES, MOST_MODULES = 125, 6, 7
-_DRAFTS, _GAP, _ROUNDS = 3, 5e-3, 2
+_DRAFTS, _ROUNDS = 3, 2
+_GAP, _GAP_WITH_SETS = 0.005, 0.03  # fitting sets into modules is a far harder search
 _FAIR = 0.25  # a module must get this part of an equal share of the examinees
 
 
@@ -90,8 +91,7 @@ def assemble_panel(
         )
     rehearsal = Rehearsal(pool, crowd, layout.lengths)
     chosen = _search(layout, needs, crowd, rehearsal, routing)
-    routes = rehearsal.routes(layout.items(chosen[:, : len(pool)]), routing)
-    _require_use(layout, routes, routing)
+    routes = _fair_routes(layout, rehearsal, layout.items(chosen[:, : len(pool)]), routing)
     stages = [[needs.delivered(chosen[module]) for module in stage] for stage in layout.stages]
     return Panel(stages, routing, None if routing == "information" else routes.cuts)
 
@@ -145,7 +145,8 @@ def _search(
     """In turn: find who takes each path of a draft, and the best modules for those people."""
     pool, rules = needs.pool, _rules(layout, needs)
     information = needs.by_choice(pool.information(crowd.levels)) * crowd.sd**2
-    ease = needs.by_choice(crowd.shares[None] @ _expected_shares(pool, crowd.levels))[0]
+    scores = crowd.shares @ pool.model.probability(crowd.levels[:, None], np.arange(len(pool)))
+    ease = needs.by_choice(np.array([pool.b.mean() - pool.b, scores]))  # two senses of the word
     bands = [band for count in layout.modules for band in np.array_split(crowd.level, count)]
     merit = (
         np.array([np.bincount(band, minlength=len(information)) for band in bands]) @ information
@@ -159,7 +160,7 @@ def _search(
         weights = np.zeros((len(layout.paths), len(crowd.levels)))
         paths = np.ravel_multi_index(tuple(routes.taken), layout.modules)
         np.add.at(weights, (paths, crowd.level), 1 / len(paths))
-        leads = [(*pair, ease) for stage in layout.stages for pair in pairwise(stage)]
+        leads = [(*pair, x) for stage in layout.stages for pair in pairwise(stage) for x in ease]
         if routing == "information":
             leads += _information_leads(layout, needs, routes, crowd.sd)
         program = _with_leads(rules, leads, len(layout.sizes))
@@ -167,19 +168,15 @@ def _search(
         draft = solver.relaxed(mean_se.added_to(program))
         if draft is None:
             _refuse(layout, needs)
+    gap = _GAP_WITH_SETS if needs.rule.sets else _GAP
     chosen = MeanSE(information, layout.paths, weights, draft).minimum(
-        solver, program, _GAP, _ROUNDS
+        solver, program, gap, _ROUNDS
     )
     if chosen is None:
         _refuse(layout, needs)
     # Every path meets the blueprint, so a stage's modules may change places.
-    hardness = -(chosen @ ease)
+    hardness = -(chosen @ ease[0])
     return chosen[[m for stage in layout.stages for m in sorted(stage, key=hardness.__getitem__)]]
-
-
-def _expected_shares(pool: ItemPool, theta: Floats) -> Floats:
-    """Of the top score, with reverse-keyed items turned round."""
-    return pool.model.probability(theta[:, None], np.arange(len(pool)))
 
 
 def _rules(layout: _Layout, needs: Requirements) -> Program:
@@ -191,6 +188,10 @@ def _rules(layout: _Layout, needs: Requirements) -> Program:
         sparse.kron(each, needs.by_choice(np.ones((1, items)))), layout.sizes, layout.sizes
     )
     program = program.with_rows(sparse.hstack([sparse.eye_array(needs.choices)] * count), most=1)
+    if needs.choices > items:  # the solver is slow to find these counts for itself
+        sets = sparse.kron(each, (np.arange(needs.choices) >= items)[None], "coo")
+        counts = np.repeat([needs.sets_in(n) for n in layout.lengths], layout.modules, axis=0)
+        program = program.with_rows(sets, *counts.T)
     # Rows that tie a set's items to the set hold in each module, which keeps the set within one.
     local = np.array(
         [
@@ -229,7 +230,7 @@ def _with_leads(program: Program, leads: list[_Lead], modules: int) -> Program:
         return program
     signs = np.eye(modules)
     rows = [
-        sparse.kron(signs[[one]] - signs[[other]], values[None] / (values.max() or 1), "coo")
+        sparse.kron(signs[[one]] - signs[[other]], values[None] / (abs(values).max() or 1), "coo")
         for one, other, values in leads
     ]
     return program.with_rows(sparse.vstack(rows), 0.01).with_columns(np.eye(len(leads)), COST / 10)
@@ -246,13 +247,23 @@ def _refuse(layout: _Layout, needs: Requirements) -> NoReturn:
     )
 
 
-def _require_use(layout: _Layout, routes: Routes, routing: str) -> None:
-    for stage, (count, taken) in enumerate(zip(layout.modules, routes.taken, strict=True), 1):
-        shares = np.bincount(taken, minlength=count) / len(taken)
-        if shares.min() < _FAIR / count:
-            other = "" if routing == "estimate" else ', or routing="estimate"'
-            raise validate.Shortage(
-                f"Module {shares.argmin() + 1} of stage {stage} would get only {shares.min():.0%} "
-                f"of the examinees: the pool, or the answers so far, cannot part them into {count} "
-                f"groups. Use fewer modules in that stage, more items before it{other}."
-            )
+def _fair_routes(
+    layout: _Layout, rehearsal: Rehearsal, stages: list[list[Ints]], routing: str
+) -> Routes:
+    def idle(routes: Routes) -> str:
+        for stage, (count, taken) in enumerate(zip(layout.modules, routes.taken, strict=True), 1):
+            shares = np.bincount(taken, minlength=count) / len(taken)
+            if shares.min() < _FAIR / count:
+                return f"Module {shares.argmin() + 1} of stage {stage} would get {shares.min():.0%}"
+        return ""
+
+    routes = rehearsal.routes(stages, routing)
+    if not (problem := idle(routes)):
+        return routes
+    if idle(rehearsal.routes(stages, "estimate")):
+        remedy = "The answers before it cannot part them well enough. Use longer modules before it"
+    else:
+        remedy = f'Routing by {routing} cannot part them with this pool. Use routing="estimate"'
+    raise validate.Shortage(
+        f"{problem} of the examinees, which is too few. {remedy}, or fewer modules in that stage."
+    )

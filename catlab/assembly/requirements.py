@@ -32,7 +32,7 @@ class Requirements:
             )
         limits = self.rule.limits(pool, length)
         self.matrix, self.least, self.most = limits.constraint()
-        self.choices = limits.columns
+        self.choices, self._sizes = limits.columns, limits.sets
         sets = self.rule.set_of(pool)
         #: Equal for a set's items and the set's own choice. Any other item has its own number.
         self.groups = np.arange(self.choices)
@@ -47,6 +47,27 @@ class Requirements:
         places = np.flatnonzero(chosen[: len(self.pool)])
         places = places[np.argsort(self.pool.b[places], kind="stable")]
         return self.pool.ids[self.rule.arranged(self.pool, places)].tolist()
+
+    def sets_in(self, length: int) -> tuple[int, int]:
+        """The fewest and the most sets that can fill a module of this `length`."""
+        if self._sizes is None:
+            return 0, 0
+        set_of, least, most = self._sizes
+        possible = np.zeros((length + 1, length + 1), dtype=bool)  # sets × items
+        possible[0, : (set_of < 0).sum() + 1] = True
+        supply = np.bincount(set_of[set_of >= 0], minlength=len(least))
+        for low, high in zip(least.clip(1), np.minimum(most, supply).clip(0, length), strict=True):
+            before = possible.copy()
+            for size in range(low, high + 1):
+                possible[1:, size:] |= before[:-1, :-size]
+        counts = np.flatnonzero(possible[:, length])
+        if not counts.size:
+            raise validate.Shortage(
+                f"A module of {length} items cannot be filled with sets that give {least.min()} to "
+                f"{most.max()} items each, and a set must lie within one module. Change lengths, "
+                "or the number of items that a set gives."
+            )
+        return int(counts[0]), int(counts[-1])
 
     def explain(self) -> None:
         """Name the rows in conflict, if not even one test can meet them."""

@@ -73,9 +73,10 @@ class Rehearsal:
         # A cut lies between two estimates, where the easier module stops being the better one.
         between = np.r_[(values[:-1] + values[1:]) / 2, values[-1] + self._crowd.sd]
         below, cuts = len(modules) * people.cumsum() / len(estimates), []
+        leeway = LEEWAY if routing == "estimate" else LEEWAY / 2  # whole scores move a cut further
         for number, lead in enumerate(-np.diff(curves, axis=0), 1):
             away = np.abs(below - number)
-            allowed = away <= max(LEEWAY, away.min())
+            allowed = away <= max(leeway, away.min())
             cuts.append(between[np.where(allowed, (people * lead).cumsum(), -np.inf).argmax()])
         digits = 3 - int(np.floor(np.log10(self._crowd.sd) + 0.5))
         cuts = (np.sort(cuts).round(digits) + 0.0).tolist()

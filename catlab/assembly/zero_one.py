@@ -59,13 +59,15 @@ class Program(NamedTuple):
 class Solver:
     """Solves a series of like programs, whose first variables are the choices: 0 or 1.
 
-    `merit` is a first guess at each choice's worth (module × choice). Choices of one of the
-    `groups` are shortlisted together. A whole answer takes about `size` choices.
+    `merit` is a first guess at each choice's worth (module × choice). `groups` gives, for an item
+    of a set, the set's own choice, and for any other choice itself. An answer has `size` items.
     """
 
     def __init__(self, merit: Floats, groups: Ints, size: int) -> None:
         self._shape, self._size = merit.shape, size
         self._groups = (groups + (groups.max() + 1) * np.arange(len(merit))[:, None]).ravel()
+        heads = (groups == np.arange(len(groups))) & (np.bincount(groups)[groups] > 1)
+        self._is_set = np.tile(heads, len(merit))
         #: What it would cost to take each choice. The lowest are shortlisted.
         self._price = np.argsort(np.argsort(-merit, kind="stable")).ravel().astype(float)
         self._used = self._sure = np.zeros(merit.size, dtype=bool)
@@ -106,25 +108,43 @@ class Solver:
 
         Call `relaxed` first: it ranks the choices for the shortlist.
         """
-        # Most often it is enough to keep what the relaxed answer took whole, and settle the rest.
-        best, lowest = self._attempt(program, self._shortlist(self._size // 2), self._sure, gap / 2)
+        # Most often it is enough to keep what a relaxed answer took whole, and settle the rest.
+        listed, kept, bound = self._shortlist(self._size // 2), self._sure, self._bound
+        if self._is_set.any():
+            settled = self._whole_sets(program, self._shortlist(4 * self._size), gap)
+            if settled is None:
+                return None
+            listed, kept, bound = settled
+        best, lowest = self._attempt(program, listed, kept, min(gap / 2, _GOOD_ENOUGH / 2))
         size, searches, near = self._size + 20, 0, gap
-        while lowest - self._bound > near * abs(self._bound):
+        while lowest - bound > near * abs(bound):
             listed = self._shortlist(size)
             found, cost = self._attempt(program, listed, np.zeros_like(listed), gap)
             if cost < lowest:
                 best, lowest = found, cost
-            size, searches, near = 4 * size, searches + (best is not None), _GOOD_ENOUGH
+            size, searches, near = 4 * size, searches + (best is not None), max(gap, _GOOD_ENOUGH)
             if listed.all() or searches == 2:
                 break
         return None if best is None else best.reshape(self._shape)
+
+    def _whole_sets(
+        self, program: Program, listed: Bools, gap: float
+    ) -> tuple[Bools, Bools, float] | None:
+        """Choose sets, while parts of items are allowed: what is left open, the sets, the cost."""
+        small, _ = program.only(self._columns(listed, program))
+        result = _integer(small, self._is_set[listed], np.zeros(listed.sum(), dtype=bool), gap)
+        if result.x is None:
+            return None if listed.all() else self._whole_sets(program, np.ones_like(listed), gap)
+        kept = np.zeros_like(listed)
+        kept[listed] = self._is_set[listed] & (result.x[: listed.sum()] > 0.5)
+        return listed & ~self._with_groups(self._is_set & ~kept), kept, result.fun
 
     def _attempt(
         self, program: Program, listed: Bools, kept: Bools, gap: float
     ) -> tuple[Bools | None, float]:
         """The best of the `listed` choices that include those `kept`, and their cost."""
         small, _ = program.only(self._columns(listed, program))
-        result = _integer(small, kept[listed], gap)
+        result = _integer(small, listed[listed], kept[listed], gap)
         if result.x is None:
             return None, np.inf
         found = np.zeros_like(listed)
@@ -157,22 +177,22 @@ def _linear(program: Program) -> Any:
             np.r_[np.zeros(len(program.cost)), program.least], np.r_[program.upper, program.most]
         ],
         method="highs-ds",
-        options={"presolve": False, "time_limit": _MOST_SECONDS},
+        options={"time_limit": _MOST_SECONDS},
     )
     return _in_time(result)
 
 
-def _integer(program: Program, kept: Bools, gap: float) -> Any:
+def _integer(program: Program, whole: Bools, kept: Bools, gap: float) -> Any:
     from scipy.optimize import milp
 
     others = len(program.cost) - len(kept)
     limits = {"mip_rel_gap": gap, "node_limit": _MOST_NODES, "time_limit": _MOST_SECONDS}
     result = milp(
         program.cost,
-        integrality=np.arange(len(program.cost)) < len(kept),
+        integrality=np.r_[whole, np.zeros(others)],
         bounds=(np.r_[kept, np.zeros(others)], program.upper),
         constraints=(program.matrix, program.least, program.most),
-        options=limits | {"presolve": bool(kept.any())},
+        options=limits | {"presolve": bool(kept.any() or not whole.all())},
     )
     return _in_time(result)
 
