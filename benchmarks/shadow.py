@@ -29,11 +29,16 @@ def rows() -> Iterator[tuple[object, ...]]:
         {"where": {"format": ["number", "graph"], "depth": 3}, "least": 7},
     ]
     enemies = rng.permutation(len(pool))[:90].reshape(30, 3)
+    pool = pool.replace(attributes=pool.attributes | {"seconds": rng.integers(20, 120, items)})
     cases = {
         "10 areas": (cl.ShadowTest(areas), 2000),
         "10 areas, 4 rows across them, 30 enemy sets": (
             cl.ShadowTest(areas + across, enemies),
             100,
+        ),
+        "10 areas, and a tight limit on the total time": (
+            cl.ShadowTest([*areas, {"sum": "seconds", "most": 1700}]),
+            20,
         ),
     }
     for name, (content, examinees) in cases.items():
