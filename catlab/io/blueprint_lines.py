@@ -28,6 +28,10 @@ SHARED_COLUMNS = {
 }
 _REMARKS = {"note", "notes", "comment", "comments", "description", "remark", "remarks"}
 _ON = {"", "na", "on"}
+# 1 200, 1,200.5 or 1.200.000. A lone point matches only if a decimal comma follows.
+_THOUSANDS = re.compile(
+    r"(?!-?\d+\.\d+$)-?[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?"
+)
 
 
 @dataclass(frozen=True)
@@ -64,12 +68,17 @@ class Line:
         text = self[role]
         if text.lower() in (("inf", "∞") if role == "most" else ("-inf",)):
             return math.nan
-        marks = ".," if "semicolons" in self.table.layout else ","
+        point_is_decimal = (
+            self.table.layout.startswith("workbook,") or "commas" in self.table.layout
+        )
+        marks = "," if point_is_decimal else ".,"
         if re.fullmatch(rf"-?[1-9]\d{{0,2}}[{marks}]\d{{3}}", text):
             raise ValueError(
                 f"The limit {text} could have a decimal mark or a thousands mark. "
                 f"Write {re.sub('[.,]', '', text)}, or {text}0 if it has decimals."
             )
+        if grouped := _THOUSANDS.fullmatch(text):
+            text = text.replace(grouped[1], "")
         limit = cells.number(text)
         if math.isinf(limit) or text.lower() == "none":  # "at most none" would mean 0
             raise ValueError(

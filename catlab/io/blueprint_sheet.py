@@ -21,7 +21,11 @@ COLUMNS = SHARED_COLUMNS | {
 }
 #: Words for sets that are too general to be the name of an attribute.
 _ANY_SETS = SET_WORDS - {"passage", "stimulus", "testlet"}
-_TAKE = {"all": {"take": ALL}, "allornone": {"take": ALL_OR_NONE}, "none": {"most": 0}}
+_TAKE: dict[str, Row] = {
+    "all": {"take": ALL},
+    "allornone": {"take": ALL_OR_NONE},
+    "none": {"most": 0},
+}
 _QUOTED = r'["“„][^"“”]*["“”]'
 
 

@@ -13,14 +13,10 @@ SET_ATTRIBUTE = "STID"
 
 _COUNTING, _AVERAGING = ("number", "count"), ("average", "mean")
 _WITHOUT_LIMITS: dict[str, Row] = {
-    name: row
-    for names, row in {
-        "include": {"take": ALL},
-        "exclude not notinclude": {"most": 0},
-        "enemy mutuallyexclusive xor": {"most": 1},
-        "allornone iif": {"take": ALL_OR_NONE},
-    }.items()
-    for name in names.split()
+    "include": {"take": ALL},
+    **{name: {"most": 0} for name in ("exclude", "not", "notinclude")},
+    **{name: {"most": 1} for name in ("enemy", "mutuallyexclusive", "xor")},
+    **{name: {"take": ALL_OR_NONE} for name in ("allornone", "iif")},
 }
 _NAME = r"[\w.]+"
 

@@ -99,6 +99,15 @@ def test_the_values_in_a_cell(cell, value):
     assert cl.read_blueprint(table).blueprint == rows({"attribute": "x", "value": value, "most": 3})
 
 
+@pytest.mark.parametrize(
+    ("cell", "limit"),
+    [("1\xa0200", 1200), ("1,200.5", 1200.5), ("1.200,5", 1200.5), ("1.200.000", 12e5),
+     ("1.234", 1.234), ("0,125", 0.125), ("1,2000", 1.2)],
+)  # fmt: skip
+def test_a_limit_with_thousands_marks(cell, limit):
+    assert read(f'sum,max\nwords,"{cell}"').blueprint[0]["most"] == limit
+
+
 def test_the_other_columns_of_a_spreadsheet():
     shadow = read(
         "condition;take;order;each;sum;of;min;max;onoff\n"
@@ -181,6 +190,7 @@ def test_the_items_of_a_set_can_come_from_the_stimuli():
         ("min,max\n#REF!,2", "spreadsheet error"),
         ('sum,max\nwords,"1,200"', "thousands"),
         ("sum;max\nwords;1.200", "thousands"),
+        ("sum\tmin\nwords\t1.200", "thousands"),
         ("attribute;value;max\nx;1,5;2", "one number or two"),
         ("attribute,value,max\nx,,2", "row 2: .*value"),
         ("condition,max\nx == y,2", "row 2: .*character 6"),
