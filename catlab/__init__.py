@@ -11,9 +11,11 @@ from catlab._fast import Batch
 from catlab._support.resources import example, published
 from catlab._support.settings import register
 from catlab._support.version import __version__
+from catlab.assembly.best_pool import AssembledPool, assemble_pool
 from catlab.assembly.forms import assemble_form
 from catlab.assembly.ideal_pools import IdealPoolPlan, bin_and_union, perfect_requests
 from catlab.assembly.panels import assemble_panel
+from catlab.assembly.parallel_pools import ParallelPools, split_pool
 from catlab.audit.advice import Prescription
 from catlab.audit.diagnosis import Diagnosis, diagnose
 from catlab.audit.prescription import prescribe

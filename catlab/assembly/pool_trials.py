@@ -1,0 +1,128 @@
+"""Trying pools on simulated examinees, and showing what came out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from catlab._support import pages, randomness, validate
+from catlab._support.arrays import Floats
+from catlab.design.design import Design
+from catlab.engine.simulate import simulate
+from catlab.items.distributions import Distribution
+from catlab.items.pool import ItemPool
+from catlab.results.outcomes import per_examinee
+from catlab.results.run import Run
+
+EXAMINEES, FEWEST, MOST = 4000, 20, 1_000_000
+#: A difference is clear when it is this many times its Monte Carlo error.
+CLEAR = 2.0
+_MEASURES = ("ipui", "se", "mse", "length", "accuracy")
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Where the examinees come from. Pools tried for one purpose meet the same people."""
+
+    population: Distribution | Floats
+    examinees: int
+    seed: int
+
+    @classmethod
+    def of(cls, design: Design, population: Any, examinees: int | None, seed: int | None) -> Trials:
+        if not isinstance(population, Distribution):
+            if np.ndim(population) == 0:
+                raise ValueError(
+                    "population must be something like cl.Normal(0, 1), or a list of abilities, "
+                    f"not {repr(population)[:60]}."
+                )
+            population = validate.numbers("population", population)
+            validate.count("The number of abilities", len(population))
+        if isinstance(design.start, tuple) and np.shape(population) != (len(design.start),):
+            raise ValueError(
+                f"start has a value for each of {len(design.start):,} examinees. Give their "
+                "abilities as the population, or use one start."
+            )
+        if examinees is None:
+            examinees = max(int(EXAMINEES / design.content_rule.effort**0.7), FEWEST)
+        examinees = validate.count("examinees", examinees, least=FEWEST, most=MOST)
+        return cls(population, examinees, randomness.given_or_fresh(seed))
+
+    def grid(self, pool: ItemPool, reach: float, points: int) -> Floats:
+        """Abilities out to `reach` SDs on either side of the population's middle."""
+        shares, people = ndtr(np.array([-1.0, 0.0, 1.0])), self.population
+        low, centre, high = (
+            people.quantile(shares)
+            if isinstance(people, Distribution)
+            else np.quantile(people, shares)
+        )
+        # Estimates scatter, however alike the people are.
+        sd = max((high - low) / 2, pool.logit / 2)
+        return (centre + sd * np.linspace(-reach, reach, points)).round(9) + 0.0
+
+    def run(self, pool: ItemPool, design: Design, purpose: str, share: float = 1.0) -> Run:
+        """Test the people drawn for this `purpose`: a `share` of the usual number."""
+        size, people = max(int(share * self.examinees), FEWEST), self.population
+        seed = randomness.key(self.seed, purpose) >> 1
+        if isinstance(people, Distribution):
+            theta = people.sample(size, seed)
+            if design.exposure is not None:
+                design = design.replace(exposure=design.exposure.calibrated_on(people))
+        else:
+            places = np.resize(randomness.generator(seed, "people").permutation(len(people)), size)
+            theta = people[places]
+            if isinstance(design.start, tuple):
+                design = design.replace(start=np.take(design.start, places))
+        return simulate(pool, design, theta, seed=seed)
+
+
+def verification(pools: Mapping[str, ItemPool], runs: Mapping[str, Run]) -> pd.DataFrame:
+    """A row for each of the `pools`. One that has no run has its size, and nothing else."""
+    rows = {}
+    for name, pool in pools.items():
+        rows[name] = row = {"items": float(len(pool))}
+        if name in runs:
+            values = per_examinee(runs[name].examinees, runs[name].design.stop.cuts)
+            for measure in (x for x in _MEASURES if x in values):
+                row[measure] = values[measure].mean()
+                row[f"{measure}_mc_error"] = values[measure].sem()
+            row["ran_out"] = ran_out(runs[name])
+    return pd.DataFrame.from_dict(rows, orient="index").astype({"items": int}).rename_axis("pool")
+
+
+def ran_out(run: Run) -> float:
+    """The share of tests that ended for want of items."""
+    return float(run.examinees["stop_reason"].isin(["pool_exhausted", "area_exhausted"]).mean())
+
+
+def excess(run: Run, baseline: Run, measure: str) -> tuple[float, float]:
+    """By what share a mean is above that of the same people's `baseline`; and the error of it."""
+    ours, theirs = run.examinees[measure], baseline.examinees[measure]
+    return float(ours.mean() / theirs.mean() - 1), float((ours - theirs).sem() / theirs.mean())
+
+
+def as_text(sentences: list[str], table: pd.DataFrame) -> str:
+    return "\n".join([*sentences, "", _with_errors(table).to_string()])
+
+
+def as_html(sentences: list[str], table: pd.DataFrame) -> str:
+    return f"{pages.paragraphs(sentences)}{_with_errors(table).to_html(border=0)}"
+
+
+def _with_errors(table: pd.DataFrame) -> pd.DataFrame:
+    """Each mean with its Monte Carlo error beside it, as text."""
+
+    def cell(value: float, error: float) -> str:
+        if np.isnan(value):
+            return "not run"
+        return f"{value:.4f} ± {error:.4f}" if error else f"{value:.4g}"
+
+    shown = table[["items"]].rename_axis(None)
+    for name in (x for x in _MEASURES if x in table):
+        shown[name] = list(map(cell, table[name], table[f"{name}_mc_error"]))
+    return shown
