@@ -15,6 +15,7 @@ from catlab.design.blueprint_rows import (
     SELECTORS,
     Enemies,
     Row,
+    attributes,
     label,
     span_words,
     wanted_values,
@@ -111,7 +112,10 @@ class Blueprint:
         codes, values = self._finder.codes(row["each"]), self._finder.values(row["each"])
         if codes.max() < 0:
             raise ValueError(f"No item has a {row['each']}. Give the pool's items one.")
-        for code in np.unique(codes[marks & (codes >= 0)]):
+        # A value with no such item still has its least, unless the row itself leaves it out.
+        tested = attributes({name: row[name] for name in row.keys() & SELECTORS})
+        narrowed = self._finder.column(row["each"]) in map(self._finder.column, tested)
+        for code in np.unique(codes[(codes >= 0) & (marks | (not narrowed))]):
             yield f" for {row['each']} = {label_text(values[code])}", marks & (codes == code)
 
     def trimmed(self, row: Row, number: int, part: "Blueprint") -> Row | None:

@@ -130,6 +130,13 @@ def test_items_come_in_the_stated_order_and_sets_whole_by_default(sets):
     assert ((taken == 0) | (taken == IN_SET.sum(axis=1)[:, None])).all() == bool(sets)
 
 
+def test_each_passes_over_the_values_that_its_own_condition_leaves_out():
+    rows = [{"condition": "SKILL < 2", "each": "skill", "least": 3}]
+    pool, design = small_pool(0), cl.Design(content=cl.ShadowTest(rows), stop=STOP)
+    items = cl.simulate(pool, design, [0], seed=1).steps["item"]
+    assert sorted(pool.attributes["skill"][items]) == [0, 0, 0, 1, 1, 1]
+
+
 def test_a_rule_is_trimmed_for_a_part_of_its_pool():
     pool, rows = small_pool(0), [{"where": {"passage": ["a", "b"]}, "least": 1}]
     rows += [{"condition": "passage == 'a'", "most": 1}, {"condition": "seconds > 0", "most": 9}]
@@ -176,6 +183,11 @@ def test_a_passage_column_is_recognized(name, values, found):
         ([{"order": "skill"}, {"order": "level"}], None, "sets the order already"),
         ([{"order": "skill", "most": 1}], None, "cannot have most"),
         ([{"take": "all", "least": 1}], None, "cannot have least"),
+        (
+            [{"condition": "ID == 0", "each": "skill", "least": 1}],
+            None,
+            "needs 1 items, but the blueprint's row 1 (ID == 0) for skill",
+        ),
         ([{"take": "some"}], None, "'all' or 'all or none'"),
         ([{"condition": "skill == 7", "most": 1}], None, "No item has skill = 7"),
         ([{"condition": "__import__('os')", "most": 1}], None, "row 1 cannot be used"),
