@@ -1,4 +1,4 @@
-"""Checks that run inside a lesson's own kernel, after its last cell."""
+"""Checks on a lesson's exercises and controls, once its last cell has run."""
 
 import ipywidgets as W
 
@@ -7,21 +7,23 @@ from catlab.exercises.checking import check, find_key
 from catlab.widgets import AnswerSheet, ArithmeticQuiz, Live, OrderSheet
 from catlab.widgets.upload import Upload
 
-CHECKED = {}
 
+def watch_exercises(monkeypatch):
+    """A dict that will hold, for each exercise, the verdict and the givens of each check."""
+    checked = {}
 
-def watch_exercises():
     def recording_check(exercise, answer, /, **given):
         verdict = check(exercise, answer, **given)
-        CHECKED.setdefault(exercise, []).append((verdict.right, given))
+        checked.setdefault(exercise, []).append((verdict.right, given))
         return verdict
 
-    catlab.exercises.check = recording_check
+    monkeypatch.setattr(catlab.exercises, "check", recording_check)
+    return checked
 
 
-def try_every_mistake():
-    assert len(CHECKED) >= 3
-    for exercise, ((stub, given), (solution, _)) in CHECKED.items():
+def try_every_mistake(checked):
+    assert len(checked) >= 3
+    for exercise, ((stub, given), (solution, _)) in checked.items():
         assert (stub, solution) == (None, True), exercise
         key = find_key(exercise)
         assert key.mistakes, exercise

@@ -1,14 +1,18 @@
-"""What every lesson promises. nbval, run on notebooks/, compares the stored numbers."""
+"""What every lesson promises. nbval, run on notebooks/, compares the stored numbers.
+
+That run also tries each claim at the defaults: see lesson_claims.py.
+"""
 
 import ast
 import contextlib
-import functools
 import io
+import json
 import re
 import subprocess
 import sys
 from collections import Counter
 
+import lesson_probe
 import nbformat
 import pytest
 from helpers import ROOT
@@ -16,7 +20,7 @@ from IPython.display import Markdown
 
 from catlab._support import static
 from catlab._support.resources import lessons
-from catlab.commands.execution import execute
+from catlab.charts.picture import Picture
 from catlab.exercises import check, your_numbers
 from catlab.exercises.checking import find_key
 from catlab.reports import claims, lesson
@@ -186,36 +190,66 @@ def test_the_glossary_names_lessons_that_use_its_terms():
         assert term.lower() in prose.lower().replace("*", ""), (term, name)
 
 
-@each_lesson
-def test_controls_and_exercises_under_other_parameters(path):
-    notebook = read_notebook(path)
-    code = nbformat.v4.new_code_cell
-    notebook.cells.insert(0, code("import lesson_probe\nlesson_probe.watch_exercises()"))
-    notebook.cells.append(code("lesson_probe.try_every_mistake()"))
-    some_givens = "any(given for calls in lesson_probe.CHECKED.values() for _, given in calls)"
-    notebook.cells.append(code(f"assert {some_givens}, 'no answer depends on the seed'"))
-    notebook.cells.append(code("lesson_probe.move_every_control(Out)\nprint('all moved')"))
-    changed = {
-        name: OTHER_VALUES[name] for name in default_parameters(notebook).keys() & OTHER_VALUES
-    }
-    done = execute(notebook, changed, ROOT / "tests")
-    assert done.cells[-1].outputs[-1].text == "all moved\n"
-
-
-@functools.cache
-def run_for_a_report(path, **parameters):
-    """As `catlab report` runs it, but faster: in this process, and with no page."""
-    notebook = read_notebook(path)
-    done = with_parameters(lesson.ready_to_run(notebook), checked_parameters(notebook, parameters))
-    variables = {}
-    for cell in (cell for cell in done.cells if cell.cell_type == "code"):
+def run_cells(notebook):
+    """Run each code cell in this process. Yield it, what it printed, and its last line's value."""
+    variables = {"__name__": "__main__"}
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         body = ast.parse(cell.source).body
         if isinstance(body[-1], ast.Expr):
             body[-1] = ast.parse(f"_shown = {ast.unparse(body[-1])}").body[0]
         with static.turned_on(), contextlib.redirect_stdout(io.StringIO()) as printed:
             exec(ast.unparse(ast.Module(body, [])), variables)
-        shown = variables.pop("_shown", None)
-        text = printed.getvalue() + (shown.data if isinstance(shown, Markdown) else "")
+        yield cell, printed.getvalue(), variables.pop("_shown", None)
+
+
+def show(*values, **_):
+    """Make every form that a kernel would send to the page, so that a fault in one is raised."""
+    for value in values:
+        repr(value)
+        for form in ("_ipython_display_", "_repr_mimebundle_", "_repr_html_", "_repr_markdown_"):
+            if hasattr(type(value), form):
+                getattr(value, form)()
+
+
+@each_lesson
+def test_controls_and_exercises_under_other_parameters(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("IPython.display.display", show)
+    monkeypatch.setattr("catlab.widgets.live.display", show)
+    # Each chart is still drawn, as SVG. nbval's run makes the PNG copies.
+    monkeypatch.setattr(Picture, "bundle", lambda picture: {"text/html": picture.html()})
+    checked = lesson_probe.watch_exercises(monkeypatch)
+    notebook, outputs = read_notebook(path), {}
+    changed = {
+        name: OTHER_VALUES[name] for name in default_parameters(notebook).keys() & OTHER_VALUES
+    }
+    for cell, _, shown in run_cells(with_parameters(notebook, changed)):
+        outputs[cell.id] = shown
+        show(shown)
+    lesson_probe.try_every_mistake(checked)
+    some_givens = any(given for calls in checked.values() for _, given in calls)
+    assert some_givens, "no answer depends on the seed"
+    lesson_probe.move_every_control(outputs)
+
+
+def run_for_a_report(path, **parameters):
+    """As `catlab report` runs it, but faster: in this process, and with no page."""
+    notebook = read_notebook(path)
+    done = with_parameters(lesson.ready_to_run(notebook), checked_parameters(notebook, parameters))
+    for cell, printed, shown in run_cells(done):
+        text = printed + (shown.data if isinstance(shown, Markdown) else "")
+        cell.outputs = [nbformat.v4.new_output("stream", text=text)]
+    return done
+
+
+def stored_for_a_report(path):
+    """At the defaults, where nbval checks the stored outputs, and that every claim holds."""
+    done = lesson.ready_to_run(read_notebook(path))
+    for cell in (cell for cell in done.cells if cell.cell_type == "code"):
+        forms = [output.get("data") or {"text/plain": output.text} for output in cell.outputs]
+        text = "\n".join(form.get("text/markdown", form["text/plain"]) for form in forms)
+        if not cell.execution_count:  # the one that tries the claims
+            text = json.dumps(dict.fromkeys(claims.conditions(done), True))
         cell.outputs = [nbformat.v4.new_output("stream", text=text)]
     return done
 
@@ -226,10 +260,8 @@ def words_of_the_report(done):
 
 
 @each_lesson
-def test_at_the_defaults_every_claim_holds_and_the_report_speaks_to_a_colleague(path):
-    done = run_for_a_report(path)
-    assert [condition for condition, held in claims.verdicts(done).items() if not held] == []
-    words = words_of_the_report(done)
+def test_at_the_defaults_the_report_speaks_to_a_colleague(path):
+    words = words_of_the_report(stored_for_a_report(path))
     assert [found[0] for found in SPEAKS_TO_A_STUDENT.finditer(words)] == []
     assert "<!--" not in words  # a marker that was mistyped, and so never tried
     assert not re.search(r"(?m)^## .*\n\s*^## ", words), "a section is left empty"
@@ -276,11 +308,16 @@ def test_claims_at_other_parameters(number, parameters, said, unsaid):
     assert [phrase for phrase in unsaid if phrase in words] == []
 
 
-def test_nbval_notices_a_changed_number(tmp_path):
-    stored = lessons()[1].read_text(encoding="utf-8")
+def test_nbval_notices_a_changed_number_and_a_false_claim(tmp_path):
+    path = lessons()[1]
+    stored = path.read_text(encoding="utf-8")
     assert stored.count("takes **16**") == 1
-    (tmp_path / "changed.ipynb").write_text(stored.replace("takes **16**", "takes **17**"), "utf-8")
+    changed = stored.replace("takes **16**", "takes **17**")
+    changed = changed.replace("## Sources", "No. <!-- claim: D > 2 -->\\n\\n## Sources")
+    (tmp_path / path.name).write_text(changed, "utf-8")
     (tmp_path / "conftest.py").write_bytes((ROOT / "conftest.py").read_bytes())
-    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "changed.ipynb"]
+    settings = ["-c", ROOT / "pyproject.toml", "--rootdir", ".", "--confcutdir", "."]
+    command = [sys.executable, "-m", "pytest", *settings, path.name]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert re.search(r"\b1 failed, \d+ passed", result.stdout), result.stdout
+    assert re.search(r"\b2 failed, \d+ passed", result.stdout), result.stdout
+    assert all(x in result.stdout for x in ("takes **17**", "do not hold: ['D > 2']"))
