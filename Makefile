@@ -16,7 +16,7 @@ site: $(VENV)/installed-site
 	@echo "Open build/site/html/index.html"
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadscope $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
