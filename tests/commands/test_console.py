@@ -38,9 +38,13 @@ def messages():
             yield from (text for text in texts if isinstance(text, str) and not text.isascii())
 
 
+@pytest.fixture(scope="module")
+def texts():
+    return list(messages())
+
+
 @pytest.mark.parametrize("encoding", NARROW)
-def test_every_symbol_in_a_message_has_a_spelling(shown, encoding):
-    texts = list(messages())
+def test_every_symbol_in_a_message_has_a_spelling(shown, texts, encoding):
     assert texts
     for text in texts:
         plain = shown(text, encoding)

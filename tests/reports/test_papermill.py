@@ -11,6 +11,7 @@ import nbformat
 import papermill
 import pytest
 from helpers import ROOT
+from suite import STARTUP
 
 import catlab as cl
 from catlab.commands import main
@@ -83,7 +84,7 @@ def test_the_documented_loop_from_an_installed_package(tmp_path):
         shutil.copytree(ROOT / folder, site / "catlab" / "bundled" / folder)
     work.mkdir()
     environment = os.environ | {
-        "PYTHONPATH": str(site),
+        "PYTHONPATH": f"{site}{os.pathsep}{STARTUP}",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "JUPYTER_DATA_DIR": str(tmp_path / "jupyter"),
     }
