@@ -13,7 +13,7 @@ from catlab.assembly.requirements import MOST_LENGTH, Requirements
 from catlab.assembly.zero_one import Program, Solver
 from catlab.items.pool import A_POOL, ItemPool
 
-_GAP, _GAP_AT_CUTS, _ROUNDS = 1e-4, 2e-3, 6
+_GAP, _GAP_AT_CUTS, _ROUNDS = 5e-4, 2e-3, 6
 _KEPT_AT_CUT = 0.99  # of the best information at the cut, when a population is given too
 
 

@@ -152,7 +152,7 @@ def _search(
         np.array([np.bincount(band, minlength=len(information)) for band in bands]) @ information
     )
     solver = Solver(merit, needs.groups, int(layout.sizes.sum()))
-    draft = np.argsort(np.argsort(-merit, kind="stable")) < layout.sizes[:, None]
+    draft = 1.0 * (np.argsort(np.argsort(-merit, kind="stable")) < layout.sizes[:, None])
     # While drafting, cuts stand in for routing by information: they leave no module without people.
     drafting = "estimate" if routing == "information" else routing
     for _ in range(_DRAFTS):
@@ -165,9 +165,9 @@ def _search(
             leads += _information_leads(layout, needs, routes, crowd.sd)
         program = _with_leads(rules, leads, len(layout.sizes))
         mean_se = MeanSE(information, layout.paths, weights, draft)
-        draft = solver.relaxed(mean_se.added_to(program))
-        if draft is None:
+        if (shares := solver.relaxed(mean_se.added_to(program))) is None:
             _refuse(layout, needs)
+        draft = shares
     gap = _GAP_WITH_SETS if needs.rule.sets else _GAP
     chosen = MeanSE(information, layout.paths, weights, draft).minimum(
         solver, program, gap, _ROUNDS

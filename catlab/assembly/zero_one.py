@@ -7,7 +7,7 @@ from scipy import sparse
 
 from catlab._support.arrays import Bools, Floats, Ints
 
-_MOST_NODES = 200  # of a search tree. Unlike a time limit, it ends alike on every machine
+_MOST_NODES = 50  # of a search tree. Unlike a time limit, it ends alike on every machine
 _MOST_SECONDS = 120.0  # past this the problem is refused; no half-finished answer is used
 _GOOD_ENOUGH = 0.01  # a shortlist grows if its answer is this far from the bound for the whole pool
 
