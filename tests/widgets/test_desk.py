@@ -2,11 +2,13 @@
 
 import asyncio
 import html
+import pickle
 import threading
 
 import pytest
 from helpers import send
 
+from catlab.audit import full_audit
 from catlab.audit.cancelling import cancelled_by
 from catlab.io import remedies
 from catlab.reports.audit_inputs import open_audits
@@ -31,9 +33,32 @@ class Writer:
             (folder / name).touch()
 
 
+@pytest.fixture(scope="module")
+def open_desk():
+    """Every desk opens with the same audit, which is simulated once. Later ones are its own."""
+    results = {}
+
+    def once(simulate):
+        def remembered(**settings):
+            key = simulate, pickle.dumps(settings)
+            if key not in results:
+                results[key] = simulate(**settings)
+            return results[key]
+
+        return remembered
+
+    def opened(writer):
+        with pytest.MonkeyPatch.context() as patch:
+            for name in ("diagnose", "prescribe"):
+                patch.setattr(full_audit, name, once(getattr(full_audit, name)))
+            return AuditDesk(writer)
+
+    return opened
+
+
 @pytest.fixture
-def desk():
-    made = AuditDesk(writer := Writer())
+def desk(open_desk):
+    made = open_desk(writer := Writer())
     made.writer = writer
     return made
 
@@ -103,11 +128,11 @@ def test_a_report_outlives_a_change_and_names_its_settings(desk):
     asyncio.run(change_meanwhile())
 
 
-def test_a_failed_report_is_told():
+def test_a_failed_report_is_told(open_desk):
     def fail(_parameters, _folder):
         raise OSError("<No room>")
 
-    report = AuditDesk(fail).report
+    report = open_desk(fail).report
     report.button.click()
     assert "&lt;No room&gt;" in report.links.value
     assert not report.button.disabled
