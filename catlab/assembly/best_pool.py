@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from catlab.assembly.pool_demand import Demand
 from catlab.assembly.pool_needs import Needs
 from catlab.assembly.pool_trials import CLEAR, Trials, excess, ran_out
 from catlab.design.design import Design
+from catlab.design.exposure import Randomesque
 from catlab.items.pool import ItemPool
 from catlab.results.run import Run
 
@@ -182,7 +184,11 @@ class _Search:
         needs, pool, design = self.needs, self.needs.pool, self.needs.design
         optimum = design.optimum if self.objective == "ipui" else None
         demand = Demand(pool, needs.cells(), self.trials.grid(pool, 3.5, 43), optimum)
-        demand.learn(self.trials.run(pool, design, "search", 0.5))
+        control = design.exposure
+        if design.exposure_cap < 1 and needs.rule.needs_solver(pool, design.stop):
+            # Learning this cap takes minutes for each pool. The check alone pays for it.
+            control = Randomesque(math.ceil(2 / design.exposure_cap))
+        demand.learn(self.trials.run(pool, design.replace(exposure=control), "search", 0.5))
         chosen, runs, refusal = self.fixed, dict[bytes, Run](), ""
         for turn in range(_SLOW_ROUNDS if needs.is_slow else _ROUNDS):
             chosen = demand.improved(chosen, self.fixed, needs.units, self.size, _TRIES, self.rng)
@@ -191,7 +197,8 @@ class _Search:
                 break
             part = pool.subset(chosen)
             try:
-                run = self.trials.run(part, needs.design_for(part), "search", 0.5)
+                own = needs.design_for(part).replace(exposure=control)
+                run = self.trials.run(part, own, "search", 0.5)
             except Shortage as shortage:
                 refusal = str(shortage)
                 break

@@ -182,11 +182,8 @@ def split_pool(
 
 def _best_split(needs: Needs, trials: Trials, count: int) -> Ints:
     """Each item's pool: the most even split in which all can meet the design, if there is one."""
-    pool, design, length = needs.pool, needs.design, float(needs.design.stop.shortest)
-    if length != design.stop.max_items:
-        run = trials.run(pool, design.replace(exposure=None), "search", 0.1)
-        length = run.examinees["length"].mean()
-    values = pool_balance.features(needs, trials.grid(pool, 3, 31), count, length)
+    run = trials.run(needs.pool, needs.design.replace(exposure=None), "search", 0.1)
+    values = pool_balance.features(needs, run, trials.grid(needs.pool, 2.7, 28), count)
     rng = randomness.generator(trials.seed, "split_pool")
     found = {
         pool_balance.imbalance(values, part, count): part

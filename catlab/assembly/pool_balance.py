@@ -10,55 +10,69 @@ import pandas as pd
 
 from catlab._support.arrays import Floats, Ints
 from catlab.assembly.pool_needs import Needs
+from catlab.results.run import Run
 
 #: How deep tests reach into a pool, in test lengths, and the weight of each depth.
 _DEPTHS = {0.15: 0.2, 0.4: 0.4, 1.0: 1.0, 2.5: 0.5}
+_TOTAL = 1.5  # the weight of the total information
 _FIRM = 1.0  # the weight of a count that single items can always even out
 _LOOKED_AT, _SWAPS = 200, 4000
 
 
-def features(needs: Needs, grid: Floats, parts: int, length: float) -> Floats:
+def features(needs: Needs, run: Run, grid: Floats, parts: int) -> Floats:
     """Unit × feature. Each is scaled so that a gap between two parts is about a relative one.
 
-    Equal total information is not enough, since a test takes only the best few items at its
-    ability. Their information is length · t + Σ (I − t)₊, where t is that of the last one taken.
-    So parts with the same sums of (I − t)₊ measure alike, and those sums are features too.
+    A `run` of the whole pool shows how many items of each kind a test takes.
     """
-    pool, cells = needs.pool, needs.cells()
-    told = pool.information(grid)
-    shares = _shares(needs, cells)
-    typical = np.exp(-0.5 * np.linspace(-1.5, 1.5, len(grid)) ** 2)[:, None]
-    rows = [told / told.sum(axis=1, keepdims=True).clip(1e-300)]
+    pool, cells, sets = needs.pool, needs.cells(), needs.rule.set_of(needs.pool)
+    told, spread = pool.information(grid), parts / needs.design.exposure_cap
+    taken = np.bincount(cells, run.items["exposure"])
+    rows = [_TOTAL * told / told.sum(axis=1, keepdims=True).clip(1e-300)]
+    rows += _of_the_best(told, cells, taken * spread, parts)
+    if (used := sets[run.item_positions]).max() >= 0:  # a test takes the best few sets, too
+        visits = len(set(zip(run.steps["examinee"][used >= 0], used[used >= 0], strict=True)))
+        each, members = round((used >= 0).sum() / visits), pd.Series(sets).groupby(sets).indices
+        members.pop(-1, None)
+        merit = np.array([np.sort(told[:, x])[:, -each:].sum(axis=1) for x in members.values()]).T
+        first = [x[0] for x in members.values()]
+        wanted = np.array([visits / len(run) * spread])
+        for by_set in _of_the_best(merit, np.zeros(len(first), dtype=np.intp), wanted, parts):
+            rows.append(np.zeros(told.shape))
+            rows[-1][:, first] = by_set
+    by_item = pd.DataFrame(parts * np.vstack([*rows, _counts(needs, parts)]).T)
+    return by_item.groupby(needs.units).sum().to_numpy()
+
+
+def _of_the_best(told: Floats, cells: Ints, taken: Floats, parts: int) -> list[Floats]:
+    """Equal total information is not enough, since a test takes only the best n at its ability.
+
+    Their information is n · t + Σ (I − t)₊, where t is that of the last one `taken`. So parts with
+    the same sums of (I − t)₊ measure alike.
+    """
+    rows, typical = [], np.exp(-0.5 * np.linspace(-1.5, 1.5, len(told)) ** 2)[:, None]
     for depth, weight in _DEPTHS.items():
-        last, best = np.zeros(told.shape), np.zeros((len(grid), 1))
-        for cell, share in enumerate(shares):
+        last, best = np.full(told.shape, np.inf), np.zeros((len(told), 1))
+        for cell in np.flatnonzero(taken):
             own = cells == cell
-            taken = depth * length * parts * share / needs.design.exposure_cap
-            ranked = -np.sort(-told[:, own], axis=1)[:, : max(round(taken), parts)]
+            ranked = -np.sort(-told[:, own], axis=1)[:, : max(round(depth * taken[cell]), parts)]
             last[:, own] = ranked[:, -1:]
             best += ranked.sum(axis=1, keepdims=True)
         rows.append(weight * typical * (told - last).clip(0) / best.clip(1e-300))
+    return rows
 
-    kinds = pd.factorize(pool.areas)[0]
-    areas = np.vstack([np.ones(len(pool)), kinds == np.arange(kinds.max() + 1)[:, None]])
+
+def _counts(needs: Needs, parts: int) -> Floats:
+    """Row × item: all items, each area, and what the blueprint counts."""
+    size, kinds = len(needs.pool), pd.factorize(needs.pool.areas)[0]
+    areas = np.vstack([np.ones(size), kinds == np.arange(kinds.max() + 1)[:, None]])
     tallies = np.vstack([areas, needs.tallies()])
     totals = np.abs(tallies).sum(axis=1, keepdims=True).clip(1e-300)
     # Counts are whole, so a rare kind cannot be shared closely, and must not outweigh the rest.
     holders = np.count_nonzero(tallies, axis=1, keepdims=True)
-    counts = 0.5 * tallies / totals * np.sqrt(holders / len(pool))
-    if needs.sizes.max() == 1:
+    counts = 0.5 * tallies / totals * np.sqrt(holders / size)
+    if (needs.sizes == 1).sum() > size / 2:
         counts[: len(areas)] = _FIRM * areas / parts
-    by_item = pd.DataFrame(parts * np.vstack([*rows, counts]).T)
-    return by_item.groupby(needs.units).sum().to_numpy()
-
-
-def _shares(needs: Needs, cells: Ints) -> Floats:
-    """The share of a test that comes from each cell. A blueprint is taken to mirror the pool."""
-    weight = np.ones(len(cells))
-    if needs.rule.can_run_short and (taken := needs.rule.per_area(needs.pool, 100)):
-        areas = pd.Series(needs.pool.areas)
-        weight = (areas.map(dict(taken)) / areas.map(areas.value_counts())).fillna(0).to_numpy()
-    return np.bincount(cells, weight) / weight.sum()
+    return counts
 
 
 def dealt(needs: Needs, parts: int, rng: np.random.Generator) -> Ints:

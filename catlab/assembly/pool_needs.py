@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from catlab._support import validate
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.validate import Shortage
 from catlab.design.design import A_DESIGN, Design
@@ -45,8 +46,13 @@ class Needs:
         #: For each item, the number of the unit with which it comes and goes.
         self.units = _joined(groups)
         self.sizes = np.bincount(self.units)
+        stop = design.stop
+        reached = self.rule.per_area(pool, stop.max_items or len(pool))
+        #: The fewest items in each area: what the shortest test takes, or one if any test does.
+        self._per_test = {area: min(n, 1) for area, n in reached.items()}
+        self._per_test |= self.rule.per_area(pool, stop.shortest)
         limits = getattr(self.rule, "limits", None)
-        self._blueprint = limits(pool, design.stop.shortest).constraint() if limits else None
+        self._blueprint = limits(pool, design.stop.shortest) if limits else None
 
     @property
     def notes(self) -> list[str]:
@@ -69,6 +75,8 @@ class Needs:
         try:
             if design.content is not None:
                 design = design.replace(content=self.rule.within(self.pool, part))
+            for area, least in self._per_test.items():  # equal shares would pass over a lost area
+                validate.supply(int((part.areas == area).sum()), least, 1, f"the area {area!r}")
             require_supply(part, design, np.size(design.start))
         except ValueError as error:  # the whole pool passed, so this part lacks something
             raise Shortage(str(error)) from None
@@ -91,7 +99,7 @@ class Needs:
         for name in sorted(counted, key=lambda name: (name != "content", name)):
             codes = pd.factorize(frame.loc[:, [name]].iloc[:, 0], use_na_sentinel=False)[0]
             finer = pd.factorize(cells * len(frame) + codes)[0]
-            if finer.max() < self.design.stop.shortest / 2:
+            if finer.max() < self.design.stop.shortest:
                 cells = finer
         return cells
 
@@ -100,19 +108,13 @@ class Needs:
         size = len(self.pool)
         if self._blueprint is None:
             return np.zeros((0, size))
-        matrix, least, _ = self._blueprint
-        matrix, sets = sparse.csr_array(matrix), self.rule.set_of(self.pool)
-        members = np.flatnonzero(sets >= 0)
-        shares = sparse.csr_array(
-            (1 / np.bincount(sets[members])[sets[members]], (sets[members], members)),
-            shape=(matrix.shape[1] - size, size),
-        )
-        rows = matrix[:, :size] + matrix[:, size:] @ shares
-        units = ((abs(rows) @ self._membership()) > 0).sum(axis=1)
-        # Rows that only tie items to their set have negative entries, or lie within one unit.
-        counts = np.flatnonzero(((matrix < 0).sum(axis=1) == 0) & (units > 1))
-        counts = counts[np.lexsort((-units[counts], least[counts] <= 0))][:_MOST_ROWS]
-        return rows[counts].toarray()
+        weights, sets = self._blueprint.weights, self.rule.set_of(self.pool)
+        # Least first, then the largest. A row with negative weights ties items to each other.
+        order = np.lexsort((-np.count_nonzero(weights, axis=1), self._blueprint.least <= 0))
+        weights = weights[order[(weights >= 0).all(axis=1)[order]][:_MOST_ROWS]]
+        rows, members = weights[:, :size].astype(float), sets[sets >= 0]
+        rows[:, sets >= 0] += weights[:, size + members] / np.bincount(members)[members]
+        return rows
 
     def nearest(self, wish: Floats, size: int | None = None, fixed: Bools | None = None) -> Bools:
         """Part × unit: the disjoint parts with the greatest total `wish` that can run the design.
@@ -169,7 +171,7 @@ class Needs:
                 )
             return
         # A part must hold a whole test and, under a cap, exposures that meet the rows on average.
-        matrix, least, most = self._blueprint
+        matrix, least, most = self._blueprint.constraint()
         size, columns = len(self.pool), matrix.shape[1]
         link = sparse.vstack([matrix, sparse.eye_array(size, columns)])
         nothing = sparse.csr_array((len(least), len(self.sizes)))
@@ -186,7 +188,7 @@ class Needs:
     def _areas(self, length: int) -> tuple[Floats, Floats]:
         """Row × item, and the fewest items in each row that tests of this length need."""
         usable = np.isin(np.arange(len(self.pool)), self.rule.usable(self.pool))
-        taken = self.rule.per_area(self.pool, length)
+        taken = self._per_test | self.rule.per_area(self.pool, length)
         rows = np.array([usable, *(self.pool.areas == area for area in taken)], dtype=float)
         least = np.ceil(np.array([length, *taken.values()]) / self.design.exposure_cap - 1e-9)
         return rows, np.minimum(least, rows.sum(axis=1))

@@ -49,7 +49,7 @@ class Trials:
                 "abilities as the population, or use one start."
             )
         if examinees is None:
-            examinees = max(int(EXAMINEES / design.content_rule.effort**0.7), FEWEST)
+            examinees = max(int(EXAMINEES / design.content_rule.effort**0.6), FEWEST)
         examinees = validate.count("examinees", examinees, least=FEWEST, most=MOST)
         return cls(population, examinees, randomness.given_or_fresh(seed))
 
