@@ -30,7 +30,7 @@ def chosen() -> Iterator[tuple[object, ...]]:
 
 
 def split() -> Iterator[tuple[object, ...]]:
-    for size, count in [(300, 2), (300, 4), (10_000, 2), (10_000, 10)]:
+    for size, count in [(300, 2), (300, 4), (10_000, 2), (10_000, 5)]:
         pool, design, began = bank(size), cl.Design(stop=cl.Stop(max_items=30)), time.process_time()
         found = cl.split_pool(pool, count, design, PEOPLE, seed=SEED)
         ratio, se = found.efficiency, found.table["se"].iloc[:count]

@@ -221,7 +221,7 @@ class _Search:
         if chosen.sum() == self.size and needs.is_met(chosen):
             return chosen
         held, fixed = (np.bincount(needs.units, marks) > 0 for marks in (chosen, self.fixed))
-        wish = (held + merit / (merit.max() or 1)) * needs.sizes
+        wish: Any = (held + merit / (merit.max() or 1)) * needs.sizes
         mended = needs.nearest(wish[None], self.size, fixed)[0]
         if not mended.any():
             raise Shortage(

@@ -81,7 +81,7 @@ class Demand:
         ahead = chosen[ranked].cumsum(axis=1)
         ahead += np.arange(len(demand))[:, None] * demand.shape[1]
         gain = (demand.take(ahead) * self._leads[cell])[:, ::-1].cumsum(axis=1)[:, ::-1]
-        return np.bincount(ranked.ravel(), gain.ravel())[self._members[cell]]
+        return np.bincount(ranked.ravel(), gain.ravel())[self._members[cell]].astype(float)
 
     def stakes(self, chosen: Bools, units: Ints) -> Floats:
         """For each of the `units`, the mean of its items' `gains`."""
@@ -95,7 +95,7 @@ class Demand:
         chosen, sizes, gain = chosen.copy(), np.bincount(units), np.zeros(len(units))
         changed = np.arange(len(self._members))
         while True:
-            for cell in changed:
+            for cell in changed.tolist():
                 gain[self._members[cell]] = self.gains(chosen, cell)
             each, room = (np.bincount(units, gain) / sizes).round(14), size - chosen.sum()
             fits = np.flatnonzero((np.bincount(units, chosen) == 0) & (sizes <= room))

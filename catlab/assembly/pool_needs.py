@@ -35,7 +35,8 @@ class Needs:
                 "the rest of a pool makes no difference. Use an adaptive rule such as "
                 "cl.MaxInformation(), or choose items with cl.assemble_form or cl.assemble_panel."
             )
-        require_supply(pool, design, np.size(design.start))
+        self._starts = len(design.start) if isinstance(design.start, tuple) else 1
+        require_supply(pool, design, self._starts)
         #: The items that the selection rule names.
         self.named: list[Any] = [] if named is None else list(named.items)
         #: A column of passages that the design does not use, or None.
@@ -77,7 +78,7 @@ class Needs:
                 design = design.replace(content=self.rule.within(self.pool, part))
             for area, least in self._per_test.items():  # equal shares would pass over a lost area
                 validate.supply(int((part.areas == area).sum()), least, 1, f"the area {area!r}")
-            require_supply(part, design, np.size(design.start))
+            require_supply(part, design, self._starts)
         except ValueError as error:  # the whole pool passed, so this part lacks something
             raise Shortage(str(error)) from None
         return design
@@ -128,7 +129,7 @@ class Needs:
         for matrix, least, most, whole in self._conditions():
             extra = matrix.shape[1] - units
             choice = sparse.eye_array(units, units + extra)
-            rows = [
+            rows: list[tuple[Any, Any, Any]] = [
                 (sparse.block_diag([matrix] * parts), np.tile(least, parts), np.tile(most, parts))
             ]
             if size is None:

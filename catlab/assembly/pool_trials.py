@@ -83,16 +83,16 @@ class Trials:
 
 def verification(pools: Mapping[str, ItemPool], runs: Mapping[str, Run]) -> pd.DataFrame:
     """A row for each of the `pools`. One that has no run has its size, and nothing else."""
-    rows = {}
+    rows: dict[str, dict[str, Any]] = {}
     for name, pool in pools.items():
-        rows[name] = row = {"items": float(len(pool))}
+        row = rows[name] = dict[str, Any](items=len(pool))
         if name in runs:
             values = per_examinee(runs[name].examinees, runs[name].design.stop.cuts)
             for measure in (x for x in _MEASURES if x in values):
                 row[measure] = values[measure].mean()
                 row[f"{measure}_mc_error"] = values[measure].sem()
             row["ran_out"] = ran_out(runs[name])
-    return pd.DataFrame.from_dict(rows, orient="index").astype({"items": int}).rename_axis("pool")
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("pool")
 
 
 def ran_out(run: Run) -> float:

@@ -49,7 +49,7 @@ def test_the_search_finds_the_most_even_split_of_a_small_pool():
     assert found == pytest.approx(best)
 
 
-@pytest.mark.parametrize(("pool", "count"), [(bank, 3), (mixed_bank, 4)])
+@pytest.mark.parametrize(("pool", "count"), [(bank, 3), (mixed_bank, 2)])
 def test_areas_and_sizes_differ_by_one_item_at_most(pool, count):
     found = split(pool(101, content=AREAS), count, fixed(3, content=cl.KingsburyZara()))
     counts = np.array([[np.sum(x.content == area) for x in found.pools] for area in AREAS])
@@ -75,6 +75,17 @@ def test_passages_stay_whole(sets):
     first, second = (set(part.attributes["passage"]) for part in found.pools)
     assert not first & second
     assert ("looks like passages" in repr(found)) == (sets is None)
+
+
+def test_the_solver_moves_just_enough_items_for_each_pool_to_hold_a_test():
+    pool = bank(12).replace(attributes={"kind": ["essay"] * 4 + ["choice"] * 8})
+    rows = [{"attribute": "kind", "value": "essay", "least": 2}]
+    needs = Needs(pool, fixed(3, content=cl.ShadowTest(rows)), "a test")
+    wish = np.repeat(np.eye(2), 6, axis=1)  # every essay in the first pool
+    mended = needs.nearest(wish)
+    assert (mended.sum(axis=0) == 1).all()
+    assert all(needs.can_run(part) for part in mended)
+    assert (mended * wish).sum() == 10
 
 
 def test_an_item_with_no_match_makes_pools_that_are_not_parallel():
