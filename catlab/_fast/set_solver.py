@@ -31,7 +31,8 @@ class SetAssembler:
         if not len(items):
             return items
         gain = np.zeros(len(columns))
-        gain[: len(items)] = stretched(merit[items], self._length)
+        # Rounded, or the last digits, in which machines differ, would steer a search with a gap.
+        gain[: len(items)] = stretched(merit[items], self._length).round(2)
         rows = self._rows[:, columns], self._least - held, self._most - held
         shares = optimum(gain, rows, 1.0, whole=False)
         if shares is not None and not is_whole(shares):

@@ -10,6 +10,8 @@ from catlab._support.arrays import Bools, Floats, Ints
 _MOST_NODES = 50  # of a search tree. Unlike a time limit, it ends alike on every machine
 _MOST_SECONDS = 120.0  # past this the problem is refused; no half-finished answer is used
 _GOOD_ENOUGH = 0.01  # a shortlist grows if its answer is this far from the bound for the whole pool
+# Machines differ in the last digits of a curve, and those would send the search another way.
+_DIGITS = 6
 
 
 class Program(NamedTuple):
@@ -30,21 +32,21 @@ class Program(NamedTuple):
 
     def with_rows(self, rows: Any, least: Any = -np.inf, most: Any = np.inf) -> "Program":
         """With more `rows`, which may leave out the last columns."""
-        rows = sparse.coo_array(rows)
+        rows = _rounded(rows)
         rows.resize(rows.shape[0], len(self.cost))
         return self._replace(
             matrix=sparse.vstack([self.matrix, rows.tocsc()], format="csc"),
-            least=np.r_[self.least, np.broadcast_to(least, rows.shape[0])],
-            most=np.r_[self.most, np.broadcast_to(most, rows.shape[0])],
+            least=np.r_[self.least, np.broadcast_to(np.round(least, _DIGITS), rows.shape[0])],
+            most=np.r_[self.most, np.broadcast_to(np.round(most, _DIGITS), rows.shape[0])],
         )
 
     def with_columns(self, entries: Any, cost: Any = 0.0, upper: Any = np.inf) -> "Program":
         """With more variables, which have these `entries` in the last rows."""
         above = sparse.csc_array((len(self.least) - entries.shape[0], entries.shape[1]))
-        columns = sparse.vstack([above, sparse.csc_array(entries)], format="csc")
+        columns = sparse.vstack([above, _rounded(entries).tocsc()], format="csc")
         return self._replace(
             matrix=sparse.hstack([self.matrix, columns], format="csc"),
-            cost=np.r_[self.cost, np.broadcast_to(cost, entries.shape[1])],
+            cost=np.r_[self.cost, np.broadcast_to(np.round(cost, _DIGITS), entries.shape[1])],
             upper=np.r_[self.upper, np.broadcast_to(upper, entries.shape[1])],
         )
 
@@ -54,6 +56,12 @@ class Program(NamedTuple):
         rows = (np.diff(matrix.indptr) > 0) | (self.least > 0) | (self.most < 0)
         kept = self.least[rows], self.most[rows], self.cost[columns], self.upper[columns]
         return Program(matrix[rows], *kept), rows
+
+
+def _rounded(entries: Any) -> Any:
+    matrix = sparse.coo_array(entries, dtype=float, copy=True)
+    matrix.data = matrix.data.round(_DIGITS)
+    return matrix
 
 
 class Solver:
