@@ -71,6 +71,16 @@ def perfect_requests(
     validate.count("The number of examinees", len(abilities), most=1_000_000)
     if design.stop.max_items is None or design.stop.information is not None:
         raise ValueError("A perfect pool never runs out: Stop needs max_items, and no information.")
+    if design.select.preassembled:
+        raise ValueError(
+            "A form, a panel or a fixed opening names its items, and a perfect pool has none of "
+            "them. Use an adaptive rule here, such as cl.MaxInformation()."
+        )
+    if design.content_rule.set_attribute or design.content_rule.summed:
+        raise ValueError(
+            "A perfect pool is of single items, with no sets and nothing to sum. Use "
+            "KingsburyZara, with its targets; or choose from a real bank with cl.assemble_pool."
+        )
     targets = getattr(design.content, "targets", None)
     if design.content is not None and targets is None:
         raise ValueError("There is no pool to name the areas. Use KingsburyZara, with its targets.")

@@ -36,6 +36,8 @@ def checks(found: Evidence, effect: ParameterEffect | None) -> pd.DataFrame:
     rows["weak_spot"] = [*share(max([0, *found.weak_spots["share"]])), tolerance]
     rows["badly_served"] = [*share(found.badly_served), tolerance]
     rows["under_floor"] = [*measure("under_floor"), max(tolerance, _MOST_UNDER_FLOOR)]
+    if found.set_use and found.ignores_sets:
+        rows["ignores_sets"] = [found.set_use.ignored, 0, 0]
     if effect is not None:
         erring = effect.table.T[WITH_ERROR]
         for again in ("coverage", name):

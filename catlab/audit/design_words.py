@@ -6,8 +6,11 @@ from typing import Any
 
 from catlab._support.text import listed
 from catlab._support.validate import unstated
+from catlab.audit.fixed_items import subject
 from catlab.design.design import Design
+from catlab.design.exposure import ItemEligibility
 from catlab.design.stopping import Stop
+from catlab.engine.eligibility import learns
 from catlab.engine.loop import on_scale, scale_of
 from catlab.items.distributions import Distribution
 from catlab.items.pool import ItemPool
@@ -57,15 +60,29 @@ def in_words(design: Design, pool: ItemPool, scale: ReportingScale) -> dict[str,
         first = (
             "each examinee's own" if isinstance(start, tuple) else words.format("{:ability}", start)
         )
+    control = design.exposure
+    if control and learns(pool, design):  # which a blueprint may choose in place of Sympson–Hetter
+        control = ItemEligibility(control.cap, control.population, control.bands)
     return {
         "Starting ability": first,
         "Item selection": words.of(select),
         "Ability estimation": words.of(design.estimate),
         "Content balancing": words.of(design.content_rule),
-        "Exposure control": words.of(design.exposure) if design.exposure else "none",
-        "Stopping rule": _stop(design.stop, words),
+        "Exposure control": words.of(control) if control else "none",
+        "Stopping rule": _stop(design.stop, words) + _end_of_form(design),
         "IPUI compares each item with": words.of(design.optimum),
     }
+
+
+def _end_of_form(design: Design) -> str:
+    fixed, stop = design.select.preassembled, design.stop
+    if not (fixed and fixed.lengths):
+        return ""
+    early = stop.shortest != stop.max_items and bool(fixed.unbroken)
+    runs_out = fixed.lengths[0] < (stop.max_items or fixed.lengths[1] + 1)
+    return (
+        "; never inside a module" * early + f"; or at the end of the {subject(design)}" * runs_out
+    )
 
 
 def _stop(stop: Stop, words: Words) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from catlab._support.text import counted, first_few, listed
-from catlab.audit import parameter_words, wording
+from catlab.audit import fixed_items, parameter_words, wording
 from catlab.audit.checks import AT_LEAST, ERRING, checks
 from catlab.audit.evidence import Evidence
 from catlab.audit.parameter_error import ParameterEffect
@@ -33,6 +33,7 @@ def diagnose(
     tolerance: float = TOLERANCE,
     reliability: float = RELIABILITY,
     examinees: int | None = None,
+    separate_items: bool = False,
     seed: int | None = None,
 ) -> Diagnosis:
     """Simulate a design on a pool, and judge whether the pool is good enough for it.
@@ -44,6 +45,9 @@ def diagnose(
 
     If the pool has standard errors, or you give `calibration_size`, the coverage and the
     reliability are also checked with the error in the item parameters, as lesson 26 explains.
+
+    If the pool has a column that looks like passages, and the design has no `ItemSets`, the verdict
+    is "Not known". For a `FixedForm` or a `Multistage`, the verdict is on the form or the panel.
 
     `floor`, `tolerance` and `reliability` are choices of policy, not standards of the field. If the
     pool cannot meet a rule of the design, such as its exposure cap, no error is raised. The test is
@@ -75,8 +79,12 @@ def diagnose(
     examinees : int, optional
         How many to simulate, at least 100. The default is 4,000, or 20,000 with cut scores (except
         in a shadow test). If `theta` is a longer list, it is the length of that list, up to 20,000.
+        A blueprint that needs the solver gets 1,000, or 500 if it has item sets or sums.
         If you leave it out, a verdict close to a limit is simulated again with 20,000. A shadow
         test is too slow for that.
+    separate_items : bool
+        True states that the items can be given one by one, although the pool has a column that
+        looks like their passage.
     seed : int, optional
         The same seed gives the same result. By default a new one is drawn.
 
@@ -95,11 +103,12 @@ def diagnose(
     >>> diagnosis.weak_spots["needs"][0]
     'harder'
     """
-    settings = cut, scale, floor, tolerance, reliability, examinees
+    settings = cut, scale, floor, tolerance, reliability, examinees, separate_items
     if calibration_size is not None:
         calibration_size = checked_size("calibration_size", calibration_size)
     found = Diagnosis(*first_trial(pool, design, theta, *settings, seed), calibration_size)
-    if found.close and examinees is None and not found.cuts:  # with cuts, it is large already
+    can_grow = examinees is None and not found.cuts and design.content_rule.effort == 1
+    if can_grow and found.close:  # with cuts, it is large already
         larger = first_trial(pool, design, theta, *settings, found.seed, more=True)
         return Diagnosis(*larger, calibration_size)
     return found
@@ -158,8 +167,11 @@ class Diagnosis(Evidence, wording.Findings):
         Each item's `exposure` and `status`: "overexposed", "never used" or "in use".
     exposure_by_ability : pandas.DataFrame
         For each band of ability, the highest exposure and the number of overexposed items.
+    sets : pandas.DataFrame or None
+        Each item set, such as a passage: its `items`, its `exposure`, and the mean number of its
+        items in a test that has it (`per_test`). It is None if there are no sets.
     run : Run
-        The simulation.
+        The simulation. For a panel, see `run.paths` and `run.modules`.
 
     Examples
     --------
@@ -215,9 +227,11 @@ class Diagnosis(Evidence, wording.Findings):
         return self.feasible and bool(close[self.failed].all() if self.failed else close.any())
 
     def verdict(self) -> str:
-        """Whether the pool does its job, in words that begin with Yes, No or Not fully."""
+        """Whether the pool does its job. It begins with Yes, No, Not fully or Not known."""
         if not self.feasible:
             return "No. The pool cannot run this test as it is designed."
+        if self.set_use and self.ignores_sets:
+            return f"Not known. {self.set_use.doubt()}"
         doubt = " The result is close to a limit, so another simulation might differ."
         doubt = doubt if self.close else ""
         if self.sound:
@@ -226,9 +240,8 @@ class Diagnosis(Evidence, wording.Findings):
                     " But it reports standard errors that are too small: with the error in its "
                     f"item parameters, {parameter_words.coverage(self.effect)}.{doubt}"
                 )
-            return (
-                f"Yes. The pool is sound: it does its job for this test and these examinees.{doubt}"
-            )
+            job = "this test and these examinees" if self.subject == "pool" else "these examinees"
+            return f"Yes. The {self.subject} is sound: it does its job for {job}.{doubt}"
         value, failed = self.checks["value"], self._causes
         if "coverage" in failed:  # the other checks rest on the estimates
             failed = ["coverage"]
@@ -238,7 +251,10 @@ class Diagnosis(Evidence, wording.Findings):
         who = "most" if value["badly_served"] > 0.5 else "many" if widest > 0.2 else "some"
         buts = wording.failing(failed).replace("some examinees", f"{who} examinees")
         grave = any(name in AT_LEAST or value[name] > 0.2 for name in failed)
-        return f"{'No' if grave else 'Not fully'}. The pool can run this test, but {buts}.{doubt}"
+        runs = (
+            "pool can run this test" if self.subject == "pool" else f"{self.subject} can be given"
+        )
+        return f"{'No' if grave else 'Not fully'}. The {runs}, but {buts}.{doubt}"
 
     def faults(self) -> list[str]:
         """A sentence or two for each fault of the pool, the most serious first."""
@@ -246,6 +262,8 @@ class Diagnosis(Evidence, wording.Findings):
         faults = wording.shortages(self.supply, self.cap) if not self.feasible else []
         if not self.feasible and not faults:
             faults.append(self.trial.refusal)
+        if self.set_use and self.ignores_sets:
+            faults.append(f"{self.set_use.drawn_on()} Every figure here is for such tests.")
         if "coverage" in failed:
             held, bias = wording.percent(value["coverage"]), self.scale.text(value["bias"], 2)
             faults.append(
@@ -296,7 +314,7 @@ class Diagnosis(Evidence, wording.Findings):
                 f"{seen} seen by more than {limit} of examinees, and the most used by {most}. "
                 "That matters if the items must stay secret."
             )
-        notes += self.exposure_in_bands()
+        notes += [*fixed_items.cautions(self.run), *self.exposure_in_bands(), *self.set_findings()]
         untested = self.by_area.index[self.by_area["per_test"] == 0].tolist()
         if untested:
             notes.append(f"No test has an item from these areas: {first_few(untested)}.")
@@ -330,6 +348,20 @@ class Diagnosis(Evidence, wording.Findings):
             "costs precision, so audit the pool again with it."
         ]
 
+    def set_findings(self) -> list[str]:
+        """Sentences on the use of item sets, such as passages, if there are any."""
+        return self.set_use.findings() if self.set_use else []
+
+    def remedies(self) -> dict[str, str]:
+        """How to get a verdict, if the test ignores item sets: for "python", "command", "page"."""
+        return self.set_use.remedies() if self.set_use and self.ignores_sets else {}
+
+    def require_verdict(self) -> None:
+        """Refuse to go on if the test ignores the pool's item sets."""
+        if self.set_use and self.ignores_sets:
+            said = self.set_use.doubt(), self.set_use.drawn_on(), self.remedies()["python"]
+            raise ValueError(" ".join(said))
+
     def feasibility(self) -> str:
         """Whether every rule of the design could be simulated, and if not, why not."""
         if self.feasible:
@@ -339,7 +371,8 @@ class Diagnosis(Evidence, wording.Findings):
     def overview(self) -> str:
         """The test length, the precision, any decisions and the IPUI, in a few sentences."""
         caveat = [wording.AS_EXACT] if self.effect else []
-        return " ".join([self._precision(), *self._decisions(), self._targeting(), *caveat])
+        targeting = [self._targeting(), *fixed_items.how_judged(self.run.design)]
+        return " ".join([self._precision(), *self._decisions(), *targeting, *caveat])
 
     def parameter_findings(self) -> list[str]:
         """Sentences on what the error in the item parameters does, if that error is known."""
@@ -348,6 +381,7 @@ class Diagnosis(Evidence, wording.Findings):
     def findings(self) -> list[str]:
         """The verdict, the faults, any minor gap, the figures and the cautions, as a list."""
         flaws = [*self.faults(), *self.minor_gaps()]
+        flaws += [self.remedies()["python"]] if self.ignores_sets else []
         erring = [" ".join(self.parameter_findings())] if self.effect else []
         return [self.verdict(), *flaws, self.overview(), *erring, *self.cautions()]
 
@@ -430,6 +464,8 @@ class Diagnosis(Evidence, wording.Findings):
         return text
 
     def _why_under(self) -> str:
+        if fixed := fixed_items.why_under(self.run):
+            return fixed
         if not adapts(self.run):
             return "The cause is the selection rule, which does not target its items."
         if self.run.design.optimum != OwnPeak():
@@ -454,4 +490,6 @@ class Diagnosis(Evidence, wording.Findings):
         return f"{text}."
 
     def _spot(self, spot: Any) -> str:
-        return wording.weak_spot(spot, bool((self.run.pool.model.top > 1).all()), self.scale)
+        ratings = bool((self.run.pool.model.top > 1).all())
+        in_sets = self.run.design.content_rule.set_attribute is not None
+        return wording.weak_spot(spot, ratings, self.scale, self.subject, in_sets)

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from catlab._support.arrays import Bools
+from catlab.audit.fixed_items import subject
+from catlab.audit.set_use import SetUse
 from catlab.audit.standards import Standards, noise_factor
 from catlab.audit.trial import Trial
 from catlab.audit.weak_spots import badly_served, service, weak_spots
@@ -32,7 +34,8 @@ class Evidence:
         self.cut = self.cuts[0] if len(self.cuts) == 1 else self.cuts or None
         self.cap = trial.asked.exposure_cap
         self.overexposed_above = self.cap if self.cap < 1 else _USUAL_CAP
-        self.supply = trial.supply()
+        self.supply, self.subject = trial.supply(), subject(trial.asked)
+        self.set_use = SetUse.of(trial, standards.separate_items)
         steps, self._unit = service(trial), span.unit(self.run.pool)
         spots = weak_spots(steps, self.run.examinees["theta"], self.floor, self._unit)
         self.weak_spots = self.scale.table(spots)
@@ -47,6 +50,22 @@ class Evidence:
     def concessions(self) -> str:
         """How the simulation departed from the design, or ""."""
         return self.trial.concessions
+
+    @property
+    def ignores_sets(self) -> bool:
+        """Whether the pool seems to have item sets, such as passages, that the test breaks up."""
+        return bool(self.set_use and self.set_use.ignored)
+
+    @property
+    def sets(self) -> pd.DataFrame | None:
+        """Each item `set`, the most used first: `items`, `exposure`, and items `per_test`."""
+        return None if self.set_use is None else self.set_use.table
+
+    @property
+    def paths(self) -> pd.DataFrame:
+        """A panel's `run.paths`, on the reporting scale."""
+        paths = self.run.paths
+        return self.scale.table(paths).assign(estimate=self.scale.score(paths["estimate"]))
 
     @cached_property
     def items(self) -> pd.DataFrame:

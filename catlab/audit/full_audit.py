@@ -21,7 +21,8 @@ from catlab.audit.parameter_error import WITH_ERROR
 from catlab.audit.prescription import MOST_NEW_ITEMS, prescribe
 from catlab.audit.replay import Replay
 from catlab.audit.retirement import AT_ONE_ABILITY, LOSS, Retirement, retire
-from catlab.audit.samples import as_population
+from catlab.audit.samples import as_population, is_slow
+from catlab.audit.scope import why_no_plan, why_no_retirement
 from catlab.audit.standards import CLEAR, FLOOR, RELIABILITY, TOLERANCE
 from catlab.calibration.plausible import checked_size
 from catlab.design.design import Design
@@ -32,6 +33,7 @@ NEW_ITEMS = 20
 _HEADROOM = 1.5  # at the bare minimum every item is given equally often, and the test cannot adapt
 _FAULTS_IN_SUMMARY = 4
 _ERRING = ["rmse", "coverage"]
+_NO_VERDICT = "it would be for a test that takes no account of the item sets."
 _GOALS = {"ipui": "a higher IPUI", "se": "a lower standard error", "accuracy": "correct decisions"}
 
 
@@ -63,6 +65,7 @@ class Audit:
         checked_size, default=None, name="The size of the calibration"
     )
     examinees: int | None = None
+    separate_items: bool = False
     seed: int = 1
 
     @cached_property
@@ -71,7 +74,27 @@ class Audit:
         return diagnose(calibration_size=size, examinees=self.examinees, **self._case)
 
     @cached_property
-    def prescription(self) -> Prescription:
+    def no_plan(self) -> str:
+        """Why there is no item-writing plan, or ""."""
+        unsettled = f"No item-writing plan was made: {_NO_VERDICT}" * self.diagnosis.ignores_sets
+        return why_no_plan(self.reading.pool, self.design) or unsettled
+
+    @cached_property
+    def no_retirement(self) -> str:
+        """Why there is no list of spare items, or ""."""
+        if reason := why_no_retirement(self.reading.pool, self.design):
+            return reason
+        if self.diagnosis.ignores_sets:
+            return f"No list of spare items was made: {_NO_VERDICT}"
+        return (
+            "No list of spare items was made: it takes over twenty times as long as the verdict, "
+            "and a limit on a sum makes each test slow. In Python, cl.retire makes one."
+        ) * is_slow(self.design)
+
+    @cached_property
+    def prescription(self) -> Prescription | None:
+        if self.no_plan:
+            return None
         items = self.new_items
         if (items, self.target_ipui, self.target_se) == (None, None, None):
             short = self.diagnosis.supply.query("short_by > 0")
@@ -83,7 +106,9 @@ class Audit:
         return replace(plan, estimated=self.diagnosis.effect is not None)
 
     @cached_property
-    def retirement(self) -> Retirement:
+    def retirement(self) -> Retirement | None:
+        if self.no_retirement:
+            return None
         size = len(self.diagnosis.run)
         spare = retire(loss=self.loss, examinees=size, **self._case)
         return replace(spare, estimated=self.diagnosis.effect is not None)
@@ -102,14 +127,16 @@ class Audit:
             faults[_FAULTS_IN_SUMMARY:] = [f"{more} more faults are shown in the evidence."]
         # Where a few items do all the work most of any pool is idle: no reason to retire it.
         controlled = self.design.exposure and "overexposed" not in set(found.items["status"])
-        spare = controlled and found.sound
+        spare = self.retirement if controlled and found.sound else None
         sections = {
+            "How to get a verdict.": list(found.remedies().values()),
             "How well it measures.": [found.overview()],
             "Error in the item parameters.": found.parameter_findings(),
             "On real answers.": self.replay.findings() if self.replay else [],
             "Item exposure.": found.exposure_in_bands(),
-            "New items.": self.prescription.headlines(),
-            "What it can spare.": self.retirement.findings() if spare else [],
+            "Item sets.": found.set_findings(),
+            "New items.": self.prescription.headlines() if self.prescription else [self.no_plan],
+            "What it can spare.": spare.findings() if spare else [],
         }
         return {found.verdict(): faults or found.minor_gaps()} | {
             title: sentences for title, sentences in sections.items() if sentences
@@ -118,7 +145,10 @@ class Audit:
     def setting(self) -> str:
         """What was simulated, in a sentence."""
         run, scale, stop = self.diagnosis.run, self.diagnosis.scale, self.design.stop
-        fixed = stop.shortest == stop.max_items
+        kind, lengths = self.diagnosis.subject, run.examinees["length"].unique()
+        test = {"pool": "an adaptive test", "form": "a fixed form", "panel": "a multistage test"}
+        fixed = stop.shortest == stop.max_items if kind == "pool" else len(lengths) == 1
+        length = stop.shortest if kind == "pool" else lengths[0]
         mean, sd = scale.score(run.examinees["theta"]).agg(["mean", "std"])
         rules = [] if run.design.content is None else ["a blueprint of content"]
         if (cap := run.design.exposure_cap) < 1:
@@ -126,17 +156,17 @@ class Audit:
         return (
             f"We gave {len(run):,} simulated examinees "
             f"({'ability' if scale.is_theta else scale.name}: "
-            f"mean {scale.text(mean, 1)}, SD {scale.text(sd, 1)}) an adaptive test of "
-            + (counted(stop.shortest) if fixed else "varying length")
+            f"mean {scale.text(mean, 1)}, SD {scale.text(sd, 1)}) {test[kind]} of "
+            + (counted(length) if fixed else "varying length")
             + f" from this pool of {len(run.pool):,}"
-            + (f", with {' and '.join(rules)}." if rules else ", with no rule on content.")
+            + f", with {' and '.join(rules) or 'no rule on content'}" * (kind == "pool")
+            + "."
         )
 
     def settings(self) -> dict[str, str]:
         """All that is needed, with the bank, to repeat the audit."""
         found, plan, scale = self.diagnosis, self.prescription, self.diagnosis.scale
         formula = f"{scale.name} = {scale.text(scale.mean)} + {scale.text(scale.sd)} × θ"
-        size = "" if plan.asked_for is None else f", with up to {counted(plan.asked_for)}"
         entries = in_words(self.design, self.reading.pool, scale) | {
             "Reporting scale": "" if scale.is_theta else formula,
             "Population": Words(ReportingScale()).of(as_population(self.theta)),
@@ -150,19 +180,25 @@ class Audit:
                 f"when it affects more than {wording.percent(self.tolerance)} of examinees"
             ),
             "Least reliability": f"{self.reliability:g}",
-            "The plan's goal": f"{plan.target or _GOALS[plan.goal]}{size}",
-            "Writers miss a difficulty b by": f"an SD of {plan.miss:g}",
-            "Retiring items may cost": (
+            "The items are stated to be": "separate, not in sets" * self.separate_items,
+        }
+        if plan:
+            size = "" if plan.asked_for is None else f", with up to {counted(plan.asked_for)}"
+            entries["The plan's goal"] = f"{plan.target or _GOALS[plan.goal]}{size}"
+            entries["Writers miss a difficulty b by"] = f"an SD of {plan.miss:g}"
+        if not self.no_retirement:
+            entries["Retiring items may cost"] = (
                 f"{wording.percent(self.loss)} overall, and "
                 f"{wording.percent(AT_ONE_ABILITY * self.loss)} at any one ability"
-            ),
-        }
+            )
         return {name: text for name, text in entries.items() if text}
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        found, ordered = self.diagnosis, self.prescription
-        checks = [ordered.verification, self.retirement.verification]
-        more: dict[str, pd.DataFrame] = {}
+        found, more = self.diagnosis, self._advice_tables()
+        if found.sets is not None:
+            more["sets"] = found.sets
+        if found.subject == "panel":
+            more |= {"paths": found.paths, "modules": found.run.modules}
         if found.cuts:
             more |= {"by_cut": found.by_cut, "confusion": found.confusion.reset_index()}
         if found.parameter_error is not None:
@@ -170,12 +206,9 @@ class Audit:
         if self.replay:
             more["real_answers"] = self.replay.agreement.to_frame().T
         return more | {
-            "order": ordered.order,
             "checks": found.checks.reset_index(),
             "by_band": found.by_band.reset_index(),
             "exposure_by_ability": found.exposure_by_ability.reset_index(),
-            "gain_by_ability": ordered.by_ability.reset_index(),
-            "retirement_by_ability": self.retirement.by_ability,
             "measures": found.measures.rename_axis(columns=None).reset_index(),
             "supply": found.supply.reset_index(),
             "weak_spots": found.weak_spots,
@@ -184,17 +217,29 @@ class Audit:
             "by_area_and_ability": found.by_area_and_ability,
             "by_position": found.by_position.reset_index(),
             "items": found.items,
-            "gain": ordered.gain.reset_index(),
-            "typical_items": ordered.typical.reset_index(),
-            "spare_items": self.retirement.items,
-            "verification": pd.concat(
-                checks, keys=["order", "retirement"], names=["of", "pool"]
-            ).reset_index(),
         }
+
+    def _advice_tables(self) -> dict[str, pd.DataFrame]:
+        tables, checks = dict[str, pd.DataFrame](), {}
+        if ordered := self.prescription:
+            checks["order"] = ordered.verification
+            tables |= {
+                "order": ordered.order,
+                "gain": ordered.gain.reset_index(),
+                "gain_by_ability": ordered.by_ability.reset_index(),
+                "typical_items": ordered.typical.reset_index(),
+            }
+        if spare := self.retirement:
+            checks["retirement"] = spare.verification
+            tables |= {"spare_items": spare.items, "retirement_by_ability": spare.by_ability}
+        if checks:
+            tables["verification"] = pd.concat(checks, names=["of", "pool"]).reset_index()
+        return tables
 
     @property
     def _case(self) -> dict[str, Any]:
-        shared = ("design", "theta", "floor", "tolerance", "reliability", "cut", "scale", "seed")
+        shared = ["design", "theta", "floor", "tolerance", "reliability", "cut", "scale", "seed"]
+        shared.append("separate_items")
         return {"pool": self.reading.pool} | {name: getattr(self, name) for name in shared}
 
 
@@ -205,7 +250,7 @@ def side_by_side(audits: Mapping[str, Audit]) -> pd.DataFrame:
         found = audit.diagnosis
         ids = set(found.run.pool.ids) if audit.reading.has_ids else set()
         rows[name] = {
-            "verdict": "sound" if found.sound else "has faults" if found.feasible else "cannot run",
+            "verdict": _in_brief(found),
             "items": len(found.run.pool),
             "new": len(ids - earlier) if ids & earlier else None,
             "gone": len(earlier - ids) if ids & earlier else None,
@@ -244,6 +289,12 @@ def comparison(audits: Mapping[str, Audit]) -> list[str]:
             actual = (_actual(earlier, first), _actual(later, second))
             sentences.append(f"With parameter error, the actual error is {' and '.join(actual)}.")
     return sentences
+
+
+def _in_brief(found: Diagnosis) -> str:
+    if not found.feasible:
+        return "cannot run"
+    return "not known" if found.ignores_sets else "sound" if found.sound else "has faults"
 
 
 def _actual(name: str, found: Diagnosis) -> str:

@@ -15,8 +15,10 @@ from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.improvement import Improvement, longer_test
 from catlab.audit.plan_search import PlanSearch, Target
 from catlab.audit.plan_table import by_priority, plan_table
+from catlab.audit.scope import why_no_plan
 from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, Standards, first_trial
 from catlab.audit.trial import Trial
+from catlab.audit.typical import usual_attributes
 from catlab.design.design import Design
 from catlab.design.optimum import OwnPeak
 from catlab.items import span
@@ -43,6 +45,7 @@ def prescribe(
     tolerance: float = TOLERANCE,
     reliability: float = RELIABILITY,
     examinees: int | None = None,
+    separate_items: bool = False,
     seed: int | None = None,
 ) -> Prescription:
     """Make an item-writing plan: how many new items to write, in which area, at which difficulty.
@@ -59,6 +62,9 @@ def prescribe(
     The items are chosen on one simulated sample, and the plan is checked on another. It is also
     checked with a normal error added to each new difficulty, because writers cannot produce an
     exact difficulty. Every figure takes the item parameters as exact. Lesson 19 teaches it.
+
+    The plan is of single items. So it is refused for a form, a panel, items that come in sets, and
+    a blueprint that limits a sum.
 
     Parameters
     ----------
@@ -92,6 +98,10 @@ def prescribe(
     examinees : int, optional
         How many to simulate, at least 100. The default is 4,000, or 20,000 with cut scores (except
         in a shadow test). If `theta` is a longer list, it is the length of that list, up to 20,000.
+        A blueprint that needs the solver gets 1,000, or 500 if it has item sets or sums.
+    separate_items : bool
+        True states that the items can be given one by one, although the pool has a column that
+        looks like their passage.
     seed : int, optional
         The same seed gives the same result. By default a new one is drawn.
 
@@ -119,10 +129,12 @@ def prescribe(
     most = validate.count("items", most, least=0, most=MOST_NEW_ITEMS)
     if miss is not None and validate.number("miss", miss) < 0:
         raise ValueError(f"miss is a standard deviation, and cannot be {miss}.")
-    before, standards = first_trial(
-        pool, design, theta, cut, scale, floor, tolerance, reliability, examinees, seed
-    )
+    if reason := why_no_plan(pool, design):
+        raise ValueError(reason)
+    settings = cut, scale, floor, tolerance, reliability, examinees, separate_items
+    before, standards = first_trial(pool, design, theta, *settings, seed)
     present, goal = Diagnosis(before, standards, as_exact=True), _goal(pool, standards, target)
+    present.require_verdict()
     # Few examinees are near a cut, and only they count for decisions.
     size = min(len(before.sample), 2 * _SEARCHED if goal.measure == "accuracy" else _SEARCHED)
     search = PlanSearch(pool, before.asked, before.sample.another("search", size), goal)
@@ -145,8 +157,9 @@ def prescribe(
         longer = longer_test(present, improvement.precision, checks["as ordered"])
         checks |= {} if longer.outcome is None else {"longer test": longer.outcome}
     gained = standards.scale.table(improvement.gains)[improvement.measure]
+    order = plan_table(pool, search.offered, chosen, gained, standards.scale)
     return Prescription(
-        order=plan_table(pool, search.offered, chosen, gained, standards.scale),
+        order=order.assign(**usual_attributes(pool, design, order)),
         pool=after.pool,
         before=before.run,
         after=after,

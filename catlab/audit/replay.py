@@ -6,6 +6,7 @@ from catlab._support.text import counted
 from catlab._support.validate import Shortage
 from catlab.audit import wording
 from catlab.audit.diagnosis import Diagnosis
+from catlab.engine.responses import NOT_GIVEN, response_matrix
 from catlab.engine.simulate import simulate
 from catlab.studies.agreement import agreement, full_bank_scores
 
@@ -20,7 +21,9 @@ class Replay(wording.Findings):
                 "start has a value for each simulated examinee, so no replay can use it."
             )
         responses, full = full_bank_scores(pool, responses, design.estimate)
-        self._ceded = found.concessions
+        self._ceded, fixed = found.concessions, design.select.preassembled
+        named = pool.positions(fixed.items if fixed else [])
+        self._has_gaps = bool((response_matrix(pool, responses)[:, named] == NOT_GIVEN).any())
         try:
             self.run = simulate(pool, design, full, responses=responses, seed=found.seed)
         except Shortage:  # too few items were answered to share the load
@@ -53,6 +56,10 @@ class Replay(wording.Findings):
         if (share := value["length"] / value["answered"]) > 0.5:
             sentences.append(
                 f"The replay used {share:.0%} of their answers, so this agreement says little."
+            )
+        if self._has_gaps:
+            sentences.append(
+                "A fixed item that a person did not answer was left out of their test."
             )
         if value["ran_out"]:
             sentences.append(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from catlab._support.arrays import Floats, Ints
+from catlab.audit.fixed_items import free_steps
 from catlab.audit.targets import wanted_or_given
 from catlab.audit.trial import Trial
 
@@ -14,7 +15,7 @@ _GRID = 400
 
 @dataclass(frozen=True)
 class Requests:
-    """A row per step. Abilities are places on `grid`, so that curves come from small tables."""
+    """A row per step after any opening. Abilities are places on `grid`, to keep tables small."""
 
     grid: Floats
     examinee: Ints
@@ -31,9 +32,10 @@ class Requests:
     def of(cls, trial: Trial) -> "Requests":
         run, people = trial.run, trial.run.examinees
         enough = max(np.searchsorted(people["length"].cumsum(), _MOST_STEPS), 1)
-        steps = run.steps[run.steps["examinee"] < enough]
+        counted = (run.steps["examinee"].to_numpy() < enough) & free_steps(run)
+        steps = run.steps[counted]
         examinee, estimate = steps["examinee"].to_numpy(), steps["estimate_before"].to_numpy()
-        wanted = wanted_or_given(run)[: len(steps)]
+        wanted = wanted_or_given(run)[counted]
         places = np.array([wanted, estimate, people["theta"].to_numpy()[examinee]])
         low, high = np.quantile(places, [0.0005, 0.9995]) + np.array([-1, 1]) * run.pool.logit
         bins = ((places - low) / (high - low) * (_GRID - 1)).round().clip(0, _GRID - 1).astype(int)
@@ -42,7 +44,7 @@ class Requests:
         return cls(
             np.linspace(low, high, _GRID),
             examinee,
-            run.item_positions[: len(steps)],
+            run.item_positions[counted],
             bins[0],
             bins[1],
             bins[2],

@@ -16,7 +16,8 @@ from catlab.audit import wording
 from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.improvement import gains
 from catlab.audit.retirement_order import least_missed_first
-from catlab.audit.samples import EXAMINEES
+from catlab.audit.samples import EXAMINEES, learns_in_run
+from catlab.audit.scope import why_no_retirement
 from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, first_trial
 from catlab.audit.trial import Trial
 from catlab.design.design import Design
@@ -47,6 +48,7 @@ def retire(
     tolerance: float = TOLERANCE,
     reliability: float = RELIABILITY,
     examinees: int | None = None,
+    separate_items: bool = False,
     seed: int | None = None,
 ) -> Retirement:
     """Find items that can leave the pool together, with little loss for the test.
@@ -61,7 +63,8 @@ def retire(
     longest test, and no check of `diagnose` may newly fail. All of this takes the item parameters
     as exact.
 
-    The result holds only for this design and this population. Lesson 19 teaches it.
+    The result holds only for this design and this population. It is refused for a form, a panel and
+    items that come in sets. Lesson 19 teaches it.
 
     Parameters
     ----------
@@ -88,6 +91,10 @@ def retire(
     examinees : int, optional
         How many to simulate, at least 100. The default is 4,000, or 20,000 with cut scores (except
         in a shadow test). If `theta` is a longer list, it is the length of that list, up to 20,000.
+        A blueprint that needs the solver gets 1,000, or 500 if it has item sets or sums.
+    separate_items : bool
+        True states that the items can be given one by one, although the pool has a column that
+        looks like their passage.
     seed : int, optional
         The same seed gives the same result. By default a new one is drawn.
 
@@ -105,10 +112,12 @@ def retire(
     True
     """
     loss = validate.share("loss", loss)
-    first, standards = first_trial(
-        pool, design, theta, cut, scale, floor, tolerance, reliability, examinees, seed
-    )
+    if reason := why_no_retirement(pool, design):
+        raise ValueError(reason)
+    settings = cut, scale, floor, tolerance, reliability, examinees, separate_items
+    first, standards = first_trial(pool, design, theta, *settings, seed)
     found = Diagnosis(first, standards, as_exact=True)
+    found.require_verdict()
     order, low, fresh = np.empty(0, int), 0, _SmallerPoolCheck(found)
     smaller = cache(lambda count: _without(pool, order[:count]))
     if not first.refusal:
@@ -171,14 +180,21 @@ class _SmallerPoolCheck:
         return self.levels.sit(self._found.run.pool, self._found.trial.used)
 
     def passes(self, pool: ItemPool, loss: float) -> bool:
-        present = self._found.trial
+        present, rule = self._found.trial, self._found.trial.asked.content_rule
+        tried = cache(lambda: Trial.of(pool, present.asked, present.sample))
         try:
+            # A row such as "one of each skill" must not be met by retiring a whole skill.
+            if rule.within(present.run.pool, pool) != rule.within(*[present.run.pool] * 2):
+                return False
+            # The levels use the chances that the population's tests settle on.
+            if learns_in_run(pool, present.asked) and tried().refusal:
+                return False
             by_level = self.levels.sit(pool, present.asked)
             if not self._within(self.by_level, by_level, _BY_ABILITY, AT_ONE_ABILITY * loss, True):
                 return False
         except Shortage:  # the blueprint or the cap needs some of them
             return False
-        trial = Trial.of(pool, present.asked, present.sample)
+        trial = tried()
         if trial.refusal or not self._within(present.run, trial.run, _OVERALL, loss, False):
             return False
         if not set(self._found.of(trial).failed) <= set(self._found.failed):

@@ -23,6 +23,8 @@ def least_missed_first(trial: Trial) -> Ints:
     to_spare = (supply["items"] - needed).to_dict()
     order: list[int] = []
     named = pool.positions(trial.asked.content_rule.named_items)
+    if fixed := trial.asked.select.preassembled:
+        named = np.union1d(named, pool.positions(fixed.items))
 
     def drop(item: int) -> bool:
         if item in named or to_spare[groups[item]] < 1:

@@ -11,6 +11,7 @@ from catlab._support.arrays import Floats, Ints
 from catlab._support.text import two_digits
 from catlab.audit.cancelling import checkpoint
 from catlab.design.design import Design
+from catlab.engine.eligibility import administer_learning, learns
 from catlab.engine.loop import Simulated
 from catlab.engine.simulate import administer, require_supply
 from catlab.engine.sympson_hetter import availability
@@ -21,6 +22,8 @@ from catlab.results.run import Run
 EXAMINEES, MOST_EXAMINEES = 4000, 1_000_000
 #: Wrong decisions are rare, and close calls are noisy: both take this many times the examinees.
 MORE = 5
+#: Where tests need the solver; and where sets or sums make it slow, at some 10 tests a second.
+WITH_SOLVER, WITH_SLOW_SOLVER = 1000, 500
 _BAND_EDGES = np.array([-1.5, -0.5, 0.5, 1.5])  # in the population's SDs
 _TAILS = np.arange(-3.5, 3.6, 0.5)
 
@@ -63,6 +66,23 @@ def band_edges(population: Distribution) -> tuple[float, ...]:
     return tuple(np.unique((centre + sd * _BAND_EDGES).round(digits) + 0.0).tolist())
 
 
+def is_slow(design: Design) -> bool:
+    return design.content_rule.effort >= 1000
+
+
+def usual_size(pool: ItemPool, design: Design) -> int | None:
+    """How many examinees to simulate, if the design is too slow for the usual number."""
+    if not design.content_rule.needs_solver(pool, design.stop):
+        return None
+    return WITH_SLOW_SOLVER if is_slow(design) else WITH_SOLVER
+
+
+def learns_in_run(pool: ItemPool, design: Design) -> bool:
+    """Whether the tests themselves set the exposure cap's chances, with no calibration before."""
+    control = design.exposure
+    return bool(control and not (control.population or control.bands) and learns(pool, design))
+
+
 @dataclass(frozen=True)
 class Sample:
     """Examinees, with the seed of their answers. Two pools tried on one sample are paired."""
@@ -73,6 +93,8 @@ class Sample:
     #: Their places among the abilities that the user gave.
     places: Ints | None
     tuning: "_Tuning"
+    #: Whether they are drawn from the population, so that a cap may be learned on them.
+    representative: bool = True
 
     @classmethod
     def draw(
@@ -102,12 +124,13 @@ class Sample:
         theta, places = np.tile(levels, each), self.places
         if places is not None:  # each takes the start of the person most like them
             places = np.tile(places[np.abs(self.theta - levels[:, None]).argmin(axis=1)], each)
-        return replace(self, theta=theta, seed=self.seed + 1, places=places)
+        return replace(self, theta=theta, seed=self.seed + 1, places=places, representative=False)
 
     def mixed_with(self, other: "Sample") -> "Sample":
         order = randomness.generator(self.seed, "mixed").permutation(len(self) + len(other))
         places = None if self.places is None else np.r_[self.places, other.places][order]
-        return replace(self, theta=np.r_[self.theta, other.theta][order], places=places)
+        theta = np.r_[self.theta, other.theta][order]
+        return replace(self, theta=theta, places=places, representative=False)
 
     def sit(self, pool: ItemPool, design: Design, source: Any = None) -> Run:
         """The answers follow the pool, unless they come from another `source`."""
@@ -116,13 +139,17 @@ class Sample:
             if self.places is None or len(design.start) <= self.places.max():
                 raise ValueError("start has a value for each examinee. Give their abilities too.")
             design = design.replace(start=np.take(design.start, self.places))
-        if design.exposure is not None:  # a cap is for the population, whoever is in the sample
-            design = design.replace(exposure=design.exposure.calibrated_on(self.population))
         require_supply(pool, design, len(self))
-        rates = self.tuning.rates(pool, design, self.theta)
-        source = source or Simulated(self.theta)
-        records = administer(pool, design, source, len(self), self.seed, rates)
-        return Run(pool, design, self.seed, self.theta, records)
+        source, tuned = source or Simulated(self.theta), design
+        if design.exposure is not None:  # a cap is for the population, whoever is in the sample
+            tuned = design.replace(exposure=design.exposure.calibrated_on(self.population))
+        if self.representative and learns_in_run(pool, design):
+            records, learned = administer_learning(pool, design, source, len(self), self.seed)
+            self.tuning.keep(pool, tuned, learned)
+            return Run(pool, design, self.seed, self.theta, records)
+        rates = self.tuning.rates(pool, tuned, self.theta)
+        records = administer(pool, tuned, source, len(self), self.seed, rates)
+        return Run(pool, tuned, self.seed, self.theta, records)
 
     def __len__(self) -> int:
         return len(self.theta)
@@ -141,5 +168,8 @@ class _Tuning:
         for known, own, rates in self._done:
             if known is pool and own.replace(start=design.start) == design:
                 return rates
-        self._done.append((pool, design, availability(pool, design, theta, self.seed)))
+        self.keep(pool, design, availability(pool, design, theta, self.seed))
         return self._done[-1][2]
+
+    def keep(self, pool: ItemPool, design: Design, rates: Floats | None) -> None:
+        self._done.append((pool, design, rates))

@@ -8,7 +8,15 @@ import pandas as pd
 
 from catlab._support import randomness, validate
 from catlab._support.arrays import Floats
-from catlab.audit.samples import Sample, as_population, band_edges, centre_and_sd
+from catlab.audit.fixed_items import free_steps
+from catlab.audit.samples import (
+    Sample,
+    as_population,
+    band_edges,
+    centre_and_sd,
+    learns_in_run,
+    usual_size,
+)
 from catlab.audit.targets import wanted_at, wanted_or_given
 from catlab.audit.trial import Trial
 from catlab.design.design import Design
@@ -23,7 +31,8 @@ FLOOR, TOLERANCE, RELIABILITY = 0.7, 0.05, 0.7
 #: A difference of this many Monte Carlo errors is taken to be real.
 CLEAR = 2.5
 # A tight cap's calibration adds about the noise of a sample of this size; a loose one adds less.
-_CALIBRATED_ON = 5000
+# Under the solver it is smaller.
+_CALIBRATED_ON, _WITH_SOLVER_ON = 5000, 500
 # In logits. So near the estimate, it hardly matters at which of the two an item is judged.
 _OFF_THE_ESTIMATE, _FIXED = 0.05, 0.1
 
@@ -48,6 +57,8 @@ class Standards:
     by_target: bool
     #: The one ability at which the rule aims for everyone, if there is one.
     fixed_target: float | None
+    #: Whether the user says that a column which looks like passages does not bind the items.
+    separate_items: bool = False
 
     def people(self, run: Run) -> pd.DataFrame:
         """A row per examinee, whose means are the audit's measures."""
@@ -113,12 +124,16 @@ def at_target(run: Run) -> tuple[Floats, Floats]:
 
 def adapts(run: Run) -> bool:
     """Whether the selection rule cares how difficult an item is."""
-    return bool(np.isfinite(wanted_at(run)).mean() > 0.5)
+    return bool(np.isfinite(wanted_at(run)[free_steps(run)]).mean() > 0.5)
 
 
 def noise_factor(run: Run) -> float:
     """What Monte Carlo errors are multiplied by, since a cap's calibration is a simulation too."""
-    return float(np.sqrt(1 + (run.design.exposure_cap < 1) * len(run) / _CALIBRATED_ON))
+    pool, design = run.pool, run.design
+    if design.exposure_cap == 1 or learns_in_run(pool, design):
+        return 1.0
+    solver = design.content_rule.needs_solver(pool, design.stop)
+    return float(np.sqrt(1 + len(run) / (_WITH_SOLVER_ON if solver else _CALIBRATED_ON)))
 
 
 def first_trial(
@@ -131,6 +146,7 @@ def first_trial(
     tolerance: float,
     reliability: float,
     examinees: int | None,
+    separate_items: bool,
     seed: int | None,
     more: bool = False,
 ) -> tuple[Trial, Standards]:
@@ -147,8 +163,10 @@ def first_trial(
         theirs = ", ".join(scale.text(scale.score(x)) for x in own)
         raise ValueError(f"cut is {cut}, and the design's is {theirs}. Leave cut out.")
     more = (more or bool(cuts)) and design.content_rule.effort == 1
-    sample = Sample.draw(population, examinees, seed, "verification", more=more)
     validate.kind("pool", pool, ItemPool, "cl.read_pool('bank.csv', D=1.7)")
+    require_no_sets(design, separate_items)
+    size = usual_size(pool, design) if examinees is None else examinees
+    sample = Sample.draw(population, size, seed, "verification", more=more)
     _require_one_scale(pool, design, sample.theta, cuts, scale)
     trial = Trial.of(pool, design, sample)
 
@@ -167,7 +185,18 @@ def first_trial(
         near=centre_and_sd(population)[1] / 2,
         by_target=off and design.optimum == OwnPeak(),
         fixed_target=float(np.nanmedian(wanted) * pool.logit) if fixed else None,
+        separate_items=separate_items,
     )
+
+
+def require_no_sets(design: Design, separate_items: bool) -> None:
+    """Refuse a design with sets, if the items are said to be separate."""
+    validate.kind("separate_items", separate_items, bool, "True or False")
+    if separate_items and (column := design.content_rule.set_attribute):
+        raise ValueError(
+            f"The items are said to be separate, but the design gives them in sets, by {column}. "
+            "Keep one of the two."
+        )
 
 
 def _require_one_scale(

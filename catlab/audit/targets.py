@@ -9,6 +9,7 @@ import pandas as pd
 from catlab._fast import Block
 from catlab._support import machine
 from catlab._support.arrays import Floats, Ints
+from catlab.audit.fixed_items import free_steps, subject
 from catlab.design.selection import merits_by
 from catlab.engine.loop import on_scale
 from catlab.items.pool import ItemPool
@@ -27,10 +28,7 @@ def wanted_at(run: Run) -> Floats:
     """
     if run not in _FOUND:
         with machine.tuned():
-            try:
-                _FOUND[run] = _among_probes(run)
-            except (ValueError, LookupError):  # a user's rule that fits one pool only
-                _FOUND[run] = _among_own_items(run)
+            _FOUND[run] = np.where(free_steps(run), _asked(run), np.nan)
     return _FOUND[run]
 
 
@@ -40,8 +38,20 @@ def wanted_or_given(run: Run) -> Floats:
     return np.where(np.isnan(wanted), run.pool.peak[run.item_positions], wanted)
 
 
+def _asked(run: Run) -> Floats:
+    fixed = run.design.select.preassembled
+    if fixed and not (fixed.then_free and subject(run.design) == "pool"):
+        return run.steps["estimate_before"].to_numpy()  # it wants only the items that it names
+    try:
+        return _among_probes(run)
+    except (ValueError, LookupError):  # a user's rule that fits one pool only
+        return _among_own_items(run)
+
+
 def _among_probes(run: Run) -> Floats:
-    used, item = np.unique(run.item_positions, return_inverse=True)
+    fixed = run.design.select.preassembled
+    used = np.union1d(run.item_positions, run.pool.positions(fixed.items if fixed else []))
+    item = np.searchsorted(used, run.item_positions)
     b = _difficulties(run.pool, run.steps["estimate_before"].to_numpy())
     pool = _with_probes(run.pool.subset(run.pool.ids[used]), np.r_[b, b[::_TWINS]], run.pool)
     offer = np.arange(len(used), len(pool))

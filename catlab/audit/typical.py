@@ -4,15 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from catlab._support import validate
 from catlab._support.arrays import Floats
+from catlab.design.content import Content
 from catlab.design.design import Design
+from catlab.design.finder import Finder
+from catlab.io import cells
 from catlab.io.writing_plans import areas_meant, read_order
 from catlab.items.pool import MOST_ITEMS, ItemPool
+
+#: A plan's own columns, which never stand for an attribute of the pool.
+PLAN_COLUMNS = {
+    "bank", "content", "b", "count", "priority", "a", "c", "gain", "beyond_range", "examples",
+    "b_as_score",
+}  # fmt: skip
 
 
 def typical_items(pool: ItemPool, groups: np.ndarray | None = None) -> pd.DataFrame:
@@ -50,6 +60,45 @@ def new_items(typical: pd.DataFrame, areas: Sequence[str], b: Floats, D: float) 
     )
 
 
+def usual_attributes(pool: ItemPool, design: Design, order: pd.DataFrame) -> dict[str, list[Any]]:
+    """For each line of a plan, its area's commonest value of what else the blueprint counts."""
+    if order.empty:
+        return {}
+    usual = _commonest(pool, design, areas_meant(order["content"], pd.Index(pd.unique(pool.areas))))
+    return {name: values for name, values in usual.items() if name not in PLAN_COLUMNS}
+
+
+def _commonest(pool: ItemPool, design: Design, areas: Any) -> dict[str, list[Any]]:
+    counted = set(map(Finder(pool).column, design.content_rule.counted))
+    return {
+        name: pd.Series(values)
+        .groupby(pool.areas)
+        .agg(lambda x: x.mode(dropna=False)[0])[areas]
+        .tolist()
+        for name, values in pool.attributes.items()
+        if name in counted
+    }
+
+
+def _stated(pool: ItemPool, order: pd.DataFrame, design: Design | None) -> pd.DataFrame:
+    """The plan's columns that are attributes of the pool, under the pool's names for them."""
+    names = {str(name).casefold(): name for name in pool.attributes}
+    own = {x: names.get(str(x).casefold()) for x in order if x not in PLAN_COLUMNS}
+    stated = pd.DataFrame({name: order[x] for x, name in own.items() if name is not None})
+    for name in stated:  # a file's cells are text
+        if not any(isinstance(x, str) for x in pool.attributes[name]):
+            text = all(isinstance(x, str) for x in stated[name])
+            stated[name] = cells.attribute(stated[name]) if text else stated[name]
+    rule = design.content_rule if design else Content()
+    for name in map(Finder(pool).column, sorted({*rule.summed, rule.set_attribute or ""} - {""})):
+        if name in pool.attributes and name not in stated:
+            raise ValueError(
+                f"The design needs each new item's {name}, and no usual value can stand in for "
+                f"it. Add a column {name!r} to the plan."
+            )
+    return stated
+
+
 def add_items(
     pool: ItemPool, order: pd.DataFrame | str | Path, design: Design | None = None
 ) -> ItemPool:
@@ -66,10 +115,12 @@ def add_items(
     order : pandas.DataFrame or path
         The plan, with the columns `content`, `b` and `count`: a table such as `prescription.order`,
         or the file order.csv of an audit. If it has a column `a` or `c`, those values replace the
-        typical ones.
+        typical ones. A column named like an attribute of the pool, such as its passage, gives the
+        new items' values. An item with no passage stands alone.
     design : Design, optional
-        Pass it if its blueprint counts other attributes of the items. For each of these, a new item
-        gets the most common value in its area.
+        Pass it if its blueprint counts other attributes of the items. Unless the plan gives these,
+        a new item gets the most common value in its area. The plan must give the item's set, and
+        any attribute whose sum is limited.
 
     Returns
     -------
@@ -106,13 +157,7 @@ def add_items(
     if pool.ids.dtype.kind != "i":
         names = pd.Index([f"new {number + 1}" for number in range(len(added) + len(pool))])
         ids = names.difference(pool.ids, sort=False)[: len(added)]
-    counted = design.content_rule.counted if design else ()
-    usual = {
-        name: pd.Series(values)
-        .groupby(pool.areas)
-        .agg(lambda x: x.mode(dropna=False)[0])[areas]
-        .tolist()
-        for name, values in pool.attributes.items()
-        if name in counted
-    }
-    return pool.extend(added.replace(ids=ids, attributes=usual))
+    attributes = _commonest(pool, design, areas) if design and pool.attributes else {}
+    for name, values in _stated(pool, order, design).items():
+        attributes[str(name)] = values.repeat(counts).tolist()
+    return pool.extend(added.replace(ids=ids, attributes=attributes))

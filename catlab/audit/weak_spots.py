@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from catlab.audit.fixed_items import free_steps
 from catlab.audit.standards import at_target
 from catlab.audit.targets import wanted_or_given
 from catlab.audit.trial import Trial
@@ -19,7 +20,8 @@ def service(trial: Trial) -> pd.DataFrame:
 
     `efficiency` is its information there over its own peak, and `over_usual` over the peak of an
     item of the usual quality: above 1 it was a steep item off its peak, which is no fault. `lean`
-    is the efficiency lost, negative if the item was too hard.
+    is the efficiency lost, negative if the item was too hard. A fixed opening is left out, since it
+    says nothing about the pool.
     """
     run, items, steps = trial.run, trial.run.item_positions, trial.run.steps
     usual = pd.Series(run.pool.peak_information).groupby(trial.groups, sort=False).median()
@@ -33,7 +35,7 @@ def service(trial: Trial) -> pd.DataFrame:
         efficiency=efficiency,
         over_usual=information / usual.to_numpy()[codes],
         lean=(1 - efficiency) * np.sign(wanted_or_given(run) - run.pool.peak[items]),
-    )
+    )[free_steps(run)]
 
 
 def badly_served(steps: pd.DataFrame, floor: float, by: list[str]) -> pd.DataFrame:

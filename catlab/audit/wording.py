@@ -53,12 +53,14 @@ def shortages(supply: pd.DataFrame, cap: float) -> list[str]:
     return sentences
 
 
-def weak_spot(spot: Any, ratings: bool, scale: ReportingScale) -> str:
+def weak_spot(spot: Any, ratings: bool, scale: ReportingScale, subject: str, sets: bool) -> str:
     lacks = _FOR_RATINGS.get(spot.needs) if ratings else None
     lacks = "items in a gap" if spot.needs == "more" else lacks or f"{spot.needs} items"
+    lacks = f"sets with enough {lacks}" if sets else lacks
+    who = place(spot.area) if subject == "pool" else f"The {subject}"
     span = " to ".join(dict.fromkeys(scale.text(end, 1) for end in (spot.low, spot.high)))
     return (
-        f"{place(spot.area)} lacks {lacks}, which affects {percent(spot.share)} of examinees "
+        f"{who} lacks {lacks}, which affects {percent(spot.share)} of examinees "
         f"(mostly {with_ability(span, scale)})."
     )
 
@@ -90,6 +92,7 @@ FAULTS = {
     "weak_spot": "it serves some examinees badly",
     "badly_served": "it serves some examinees badly",
     "under_floor": "too many examinees are under the IPUI threshold",
+    "ignores_sets": "its tests take no account of the item sets",
 }
 # A smaller change than this is not worth a board's time.
 _WORTH_A_WORD = {"length": 0.05, "missed_se": 0.01, "ran_out": 0.005, "under_floor": 0.01}

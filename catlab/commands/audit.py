@@ -18,7 +18,7 @@ from catlab.commands import bank_options, design_options
 from catlab.commands.execution import CellError, execute
 from catlab.io.plain import to_plain
 from catlab.reports.audit_inputs import open_audits
-from catlab.reports.audit_sections import OPTIONAL_TABLES
+from catlab.reports.audit_sections import OPTIONAL_TABLES, place_of
 from catlab.reports.export import to_html
 from catlab.reports.notebooks import read_notebook
 from catlab.reports.values import read_value
@@ -33,7 +33,7 @@ _SETTINGS = {
     "tolerance": (float, f"a fault counts if it affects more than this share ({TOLERANCE})"),
     "reliability": (float, f"the least that will do ({RELIABILITY})"),
     "calibration_size": (int, "how many people answered each item when it was calibrated"),
-    "examinees": (int, f"how many to simulate ({EXAMINEES}; more for cuts and close calls)"),
+    "examinees": (int, f"how many to simulate ({EXAMINEES}; more for cuts, fewer for blueprints)"),
     "seed": (int, "(1)"),
 }
 
@@ -74,6 +74,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     for name, (kind, meaning) in _SETTINGS.items():
         flag = "--" + name.replace("_", "-")
         add(flag, type=kind, help=meaning, metavar="N" if kind is int else "X")
+    add(
+        "--separate-items", action="store_true",
+        help="the items can be given one by one, although a column looks like their passage",
+    )  # fmt: skip
     bank_options.add_to(parser)
 
 
@@ -88,15 +92,21 @@ def run(options: argparse.Namespace) -> None:
         "scale": vars(scale),
         "cut": options.cut,
         "responses": _responses(options),
+        "separate_items": options.separate_items,
     } | {name: value for name in _SETTINGS if (value := getattr(options, name)) is not None}
     archive = write_audit(parameters, options.out)
-    print(f"Wrote {options.out / 'report.html'}, with order.csv and tables beside it.")
+    planned = (options.out / "order.csv").exists()
+    print(
+        f"Wrote {options.out / 'report.html'}, with {'order.csv and ' * planned}tables beside it."
+    )
+    if not planned:
+        print("There is no item-writing plan. The report's first page says why.")
     if archive:
         print(f"The earlier files are in {archive}.")
 
 
 def write_audit(parameters: Mapping[str, Any], folder: Path) -> Path | None:
-    """Write report.html, order.csv and tables/. Returns where earlier ones were moved, if any."""
+    """Write report.html, tables/ and any order.csv. Returns where earlier ones went, if any."""
     open_audits(**parameters)  # a mistake in a file is told now, in its own words
     # Everything is made aside, so that a failure leaves the folder as it was.
     with draft_folder(folder) as draft:
@@ -108,7 +118,7 @@ def write_audit(parameters: Mapping[str, Any], folder: Path) -> Path | None:
                 raise ValueError(failure.message) from None
             raise
         create(draft / "report.html", to_html(done, "audit", {}).encode())
-        return move_in(draft, folder, (Path("tables", f"{x}.csv") for x in OPTIONAL_TABLES))
+        return move_in(draft, folder, map(place_of, OPTIONAL_TABLES))
 
 
 def _scale(options: argparse.Namespace) -> cl.ReportingScale:

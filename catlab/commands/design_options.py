@@ -7,7 +7,7 @@ from catlab.audit.samples import band_edges
 
 _FLAGS = (
     "length", "se", "confidence", "min_length", "balance", "exposure_cap", "exposure_bands",
-    "randomesque",
+    "randomesque", "blueprint", "stimuli", "sets", "set_count", "set_items",
 )  # fmt: skip
 
 
@@ -19,12 +19,24 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     add("--confidence", type=float, help="stop once this interval, such as 0.95, holds no --cut")
     add("--min-length", type=int, help="with --se or --confidence, the fewest items")
     add("--balance", help="equal, or shares such as algebra=0.6,geometry=0.4 (default: none)")
-    add("--exposure-cap", type=float, help="the highest share to see an item (Sympson–Hetter)")
+    add("--exposure-cap", type=float, help="the highest share of examinees to see an item")
     add(
         "--exposure-bands", nargs="?", const=[], type=numbers, metavar="EDGES",
         help="hold the cap within each band of ability: five, or between these edges",
     )  # fmt: skip
     add("--randomesque", type=int, metavar="N", help="give one of the N best items")
+    add("--blueprint", metavar="FILE", help="a spreadsheet, or a constraints file of TestDesign")
+    add("--stimuli", metavar="FILE", help="the sets' own attributes, if the blueprint needs them")
+    add("--sets", metavar="COLUMN", help="give the items of each passage, or other set, together")
+    add("--set-count", type=_span, metavar="N[,N]", help="sets in a test, or the least and most")
+    add("--set-items", type=_span, metavar="N[,N]", help="items from each set (default: all)")
+
+
+def _span(text: str) -> tuple[int, int]:
+    ends = [part.strip() for part in text.split(",")]
+    if len(ends) > 2 or not all(end.isdecimal() for end in ends):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, or a pair like 4,6")
+    return int(ends[0]), int(ends[-1])
 
 
 def numbers(text: str) -> list[float]:
@@ -59,7 +71,7 @@ def given(
     return cl.Design(
         start=population.mean,
         estimate=cl.EAP(population.mean, population.sd),
-        content=_balance(options.balance),
+        content=_blueprint(options) or _balance(options.balance),
         exposure=_exposure(options, population, scale),
         stop=stop,
     )
@@ -78,6 +90,36 @@ def _exposure(
     if edges is not None:
         edges = list(map(scale.theta, edges)) or band_edges(population)
     return cl.SympsonHetter(options.exposure_cap, bands=edges)
+
+
+def _blueprint(options: argparse.Namespace) -> cl.ShadowTest | None:
+    if options.blueprint is None and options.stimuli is not None:
+        raise ValueError("--stimuli needs --blueprint FILE.")
+    read = cl.ShadowTest()
+    if options.blueprint is not None:
+        read = cl.read_blueprint(options.blueprint, stimuli=options.stimuli, sets=options.sets)
+    column, sizes = options.sets or read.set_attribute, {}
+    for name in ("count", "items"):
+        ours, theirs = getattr(options, f"set_{name}"), getattr(read.sets, name, None)
+        if ours is not None and column is None:
+            raise ValueError(f"--set-{name} needs --sets COLUMN, the column of the passages.")
+        if None not in (ours, theirs) and ours != theirs:
+            raise ValueError(f"The blueprint sets that limit too, so leave out --set-{name}.")
+        sizes[name] = ours or theirs
+    if options.blueprint is None and column is None:
+        return None
+    if _balance(options.balance) is not None:
+        raise ValueError(
+            "--balance cannot be used with a blueprint or with sets. Give each area a row in a "
+            "--blueprint FILE, with the columns attribute, value, least and most."
+        )
+    if options.se is not None or options.confidence is not None:
+        raise ValueError(
+            "With a blueprint or with sets, every test has --length items. Leave out --se and "
+            "--confidence."
+        )
+    sets = None if column is None else cl.ItemSets(column, sizes["count"], sizes["items"])
+    return cl.ShadowTest(read.blueprint, read.enemies, sets)
 
 
 def _balance(text: str | None) -> cl.KingsburyZara | None:

@@ -39,6 +39,16 @@ class Content:
         return set()
 
     @property
+    def summed(self) -> set[str]:
+        """The attributes whose total over a test the rule limits."""
+        return set()
+
+    @property
+    def set_attribute(self) -> str | None:
+        """The attribute that names each item's set, if the rule delivers sets."""
+        return None
+
+    @property
     def named_items(self) -> list[Any]:
         """The ids without which the rule makes no sense."""
         return []

@@ -104,6 +104,14 @@ class ShadowTest(Content):
         return {_OWN_NAMES.get(name.casefold(), name) for name in names}
 
     @property
+    def summed(self) -> set[str]:
+        return {row["sum"] for row in self.blueprint if "sum" in row}
+
+    @property
+    def set_attribute(self) -> str | None:
+        return self.sets.attribute if self.sets else None
+
+    @property
     def named_items(self) -> list[Any]:
         named = (*self.enemies, *map(blueprint_rows.named_ids, self.blueprint))
         return [item for ids in named for item in ids]

@@ -8,6 +8,8 @@ import pandas as pd
 
 from catlab._support.pages import render
 from catlab._support.text import first_few
+from catlab.design.finder import Finder
+from catlab.design.sets import set_column
 from catlab.io import cells, remedies
 from catlab.io.columns import ROLES, WORKED_OUT, Roles
 from catlab.io.questions import Options, Question, Unsettled, as_arguments
@@ -73,6 +75,7 @@ class Reading:
             + (" (numbered here: the file has none)" if not self.has_ids else ""),
             "Areas": _counts(frame["content"]) or "none",
             "Attributes": first_few(list(self._items.attributes), 12) or "none",
+            **self._sets(),
             "Std. errors": self._errors(),
         }
         for name in "abcd":
@@ -102,6 +105,17 @@ class Reading:
 
     def _repr_html_(self) -> str:
         return render('<pre style="white-space:pre-wrap">{{ text }}</pre>', text=self.text())
+
+    def _sets(self) -> dict[str, str]:
+        if (column := set_column(self._items)) is None:
+            return {}
+        codes = Finder(self._items).codes(column)
+        sizes = np.bincount(codes[codes >= 0])
+        span = " to ".join(dict.fromkeys(map(str, (sizes.min(), sizes.max()))))
+        return {
+            "Item sets": f"{column} looks like a column of passages or other sets: {len(sizes):,} "
+            f"of {span} items. A test keeps them together only if its design says so"
+        }
 
     def _errors(self) -> str:
         errors = self._items.standard_errors

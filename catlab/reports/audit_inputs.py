@@ -9,6 +9,7 @@ import pandas as pd
 
 from catlab._support import validate
 from catlab.audit.full_audit import Audit
+from catlab.audit.standards import require_no_sets
 from catlab.io import remedies
 from catlab.io.abilities import read_abilities
 from catlab.io.banks import inspect_bank
@@ -77,11 +78,13 @@ def open_audit(
     recorded = _answers(pool, responses) if responses else None
     test = from_plain(dict(design), "design")
     audit = Audit(read, test, theta, scale=scores, responses=recorded, **settings)
-    if shares := getattr(audit.design.content, "shares", None):
-        try:
+    require_no_sets(audit.design, audit.separate_items)
+    try:  # whether the rule's names and values fit this bank
+        audit.design.content_rule.together(pool)
+        if shares := getattr(audit.design.content, "shares", None):
             shares(pool)
-        except ValueError as refusal:
-            raise ValueError(f"{name}: {refusal}") from None
+    except ValueError as refusal:
+        raise ValueError(f"{name}: {refusal}") from None
     return audit
 
 

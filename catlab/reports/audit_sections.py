@@ -17,6 +17,7 @@ from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.full_audit import Audit
 from catlab.audit.parameter_error import EXACT, WITH_ERROR
 from catlab.audit.replay import Replay
+from catlab.audit.typical import PLAN_COLUMNS
 from catlab.io.writing import csv_bytes
 from catlab.items.pool import label_text
 from catlab.items.reporting_scale import ReportingScale
@@ -58,6 +59,7 @@ _CHECKS = _MEASURES | {
     "ran_out": "Tests that run out of items",
     "weak_spot": "Examinees affected by the largest weak spot",
     "badly_served": "Examinees served badly over the whole test",
+    "ignores_sets": "Tests that take no account of the item sets",
 }
 _REPLAY = {
     "examinees": "People",
@@ -73,16 +75,20 @@ _REPLAY = {
 }
 _ON_THE_SCALE = {
     "se": 3, "se_near_cut": 3, "rmse": 3, "bias": 3, "low": 1, "high": 1, "theta": 1, "mean": 2,
-    "sd": 2, "mean_difference": 2, "rms_difference": 2, "b_as_score": 2,
+    "sd": 2, "mean_difference": 2, "rms_difference": 2, "b_as_score": 2, "estimate": 2,
 }  # fmt: skip
 _DIGITS = {
     "ipui": 3, "reliability": 3, "reliability_near_cut": 3, "correlation": 3, "length": 1,
     "per_test": 1, "a": 2, "b": 2, "c": 2, "examinees": 0, "answered": 0,
 }  # fmt: skip
 #: Tables that only some audits have.
-OPTIONAL_TABLES = ("by_cut", "confusion", "parameter_error", "real_answers")
+OPTIONAL_TABLES = (
+    "by_cut", "confusion", "parameter_error", "real_answers", "sets", "paths", "modules", "order",
+    "gain", "gain_by_ability", "typical_items", "spare_items", "retirement_by_ability",
+    "verification",
+)  # fmt: skip
 _THETA = ReportingScale()
-_SUMMARY = """<div class="catlab-summary"><p>Does the pool do its job?</p>
+_SUMMARY = """<div class="catlab-summary"><p>Does the {{ subject }} do its job?</p>
 <p style="font-size:1.2em"><b>{{ verdict }}</b></p>
 {% if faults %}<ul>{% for fault in faults %}<li>{{ fault }}</li>{% endfor %}</ul>{% endif %}
 {% for title, sentences in parts %}<p><b>{{ title }}</b> {{ sentences|join(" ") }}</p>{% endfor %}
@@ -113,7 +119,8 @@ def each_bank(audits: Mapping[str, Audit], always_named: bool = False) -> Iterat
 
 def summary(audit: Audit) -> str:
     (verdict, faults), *parts = audit.summary().items()
-    return render(_SUMMARY, verdict=verdict, faults=faults, parts=parts, setting=audit.setting())
+    about = {"setting": audit.setting(), "subject": audit.diagnosis.subject}
+    return render(_SUMMARY, verdict=verdict, faults=faults, parts=parts, **about)
 
 
 def figure(name: str, value: float, scale: ReportingScale) -> str:
@@ -254,6 +261,8 @@ def order(ordered: Prescription) -> str:
     gain = lines["gain"].map("{:.2%}".format if unit == "accuracy" else "{:.2g}".format)
     columns = ["priority", "content", "count", "b", "b_as_score", "a", "c", "gain", "examples"]
     shown = lines.assign(gain=gain).filter(columns)
+    for name in (name for name in lines if name not in PLAN_COLUMNS):  # what a blueprint counts
+        shown[name] = lines[name].map(label_text, na_action="ignore").astype(object)
     shown["note"] = lines["beyond_range"].map({True: "beyond the area's range", False: ""})
     notes = [
         "A line's gain is its estimated part of the plan's "
@@ -286,6 +295,10 @@ def reading(options: Mapping[str, object]) -> dict[str, str]:
     return {name.replace("_", " "): text(value) for name, value in {**options, **files}.items()}
 
 
+def place_of(title: str) -> Path:
+    return Path("" if title == "order" else "tables", f"{title}.csv")
+
+
 def save_tables(audits: Mapping[str, Audit], folder: Path) -> None:
     """order.csv, and the rest under tables/. With several banks, each begins with `bank`."""
     tables = {name: audit.tables() for name, audit in audits.items()}
@@ -294,4 +307,4 @@ def save_tables(audits: Mapping[str, Audit], folder: Path) -> None:
         having = {name: own[title] for name, own in tables.items() if title in own}
         joined = pd.concat(having, names=["bank"])
         joined = joined.reset_index("bank", drop=len(audits) == 1).round(8)
-        create(folder / ("" if title == "order" else "tables") / f"{title}.csv", csv_bytes(joined))
+        create(folder / place_of(title), csv_bytes(joined))

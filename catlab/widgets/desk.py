@@ -18,6 +18,7 @@ from catlab.widgets.background import simulated, start
 from catlab.widgets.desk_report import ReportBox, Request, Writer
 from catlab.widgets.desk_settings import EXAMPLE, BankStep, TestStep
 from catlab.widgets.live import Live
+from catlab.widgets.messages import note
 
 _STYLE = (files("catlab.widgets") / "desk.css").read_text(encoding="utf-8")
 
@@ -33,8 +34,8 @@ class AuditDesk:
     Parameters
     ----------
     write : function
-        The button calls `write(parameters, folder)`. It must write report.html and order.csv in the
-        folder, as `write_audit` in the example does.
+        The button calls `write(parameters, folder)`. It must write report.html and any order.csv in
+        the folder, as `write_audit` in the example does.
     seed : int
         The seed of the simulations.
 
@@ -106,7 +107,7 @@ class AuditDesk:
         try:
             await simulated(lambda: audit.diagnosis.findings())
             self._show_verdict(audit, "being worked out…")
-            await simulated(lambda: audit.prescription.findings())
+            await simulated(lambda: audit.prescription and audit.prescription.findings())
             self._show_plan(audit)
         except Exception as problem:  # no reader of a page sees Jupyter's log
             self._withdraw("The audit could not be made.", problem)
@@ -117,6 +118,10 @@ class AuditDesk:
         self.map.show(audit.diagnosis)
 
     def _show_plan(self, audit: Audit) -> None:
+        if audit.prescription is None:
+            self.verdict.value = findings.verdict(self.bank.title, audit, "")
+            self.plan.value = note(audit.no_plan)
+            return
         brief = findings.plan_in_brief(audit.prescription)
         self.verdict.value = findings.verdict(self.bank.title, audit, brief)
         self.plan.value = findings.plan(audit.prescription)

@@ -37,7 +37,10 @@ def verdict(subject: str, audit: Audit, plan: str) -> str:
     found = audit.diagnosis
     kind = "yes" if found.sound else "no" if found.verdict().startswith("No.") else "partly"
     question = f"{subject}: does the pool do its job?"
-    return _card(kind, question, found.verdict(), found.faults() or found.minor_gaps(), plan)
+    faults = found.faults() or found.minor_gaps()
+    if remedy := found.remedies().get("page"):
+        faults.insert(1, remedy)
+    return _card(kind, question, found.verdict(), faults, plan)
 
 
 def evidence(audit: Audit) -> str:

@@ -19,7 +19,8 @@ from catlab.widgets.messages import note
 Writer = Callable[[dict[str, Any], Path], object]
 _LINKS = """<p>Download {% for name, content in files.items() -%}
 <a download="{{ name }}" href="data:application/octet-stream;base64,{{ content }}">{{ name }}</a>
-{{- "" if loop.last else ", " }}{% endfor %} (both files, and all the tables).</p>"""
+{{- "" if loop.last else ", " }}{% endfor %}
+({{ "both files" if "order.csv" in files else "the report" }}, and all the tables).</p>"""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class ReportBox(W.VBox):
 
     def _tell(self) -> None:
         self.button.disabled = self._busy or self._offered is None
-        news = "The report is being written. This takes about half a minute. " * self._busy
+        content = self._asked.parameters["design"].get("content", {}) if self._asked else {}
+        wait = "up to a few minutes" if "sets" in content else "about half a minute"
+        news = f"The report is being written. This takes {wait}. " * self._busy
         earlier = self._asked is not None and self._asked != self._offered
         if self._asked is not None and earlier:
             news += f"This report is for your earlier settings. {self._asked.words}."
@@ -85,6 +88,7 @@ class ReportBox(W.VBox):
             with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
                 for path in sorted(out.rglob("*.*")):
                     archive.write(path, path.relative_to(out))
-            files = {name: (out / name).read_bytes() for name in ("report.html", "order.csv")}
+            main = (out / "report.html", *out.glob("order.csv"))
+            files = {path.name: path.read_bytes() for path in main}
         files["audit.zip"] = packed.getvalue()
         return render(_LINKS, files={x: base64.b64encode(y).decode() for x, y in files.items()})

@@ -22,8 +22,9 @@ from catlab.io.cells import number
 from catlab.io.plain import to_plain
 from catlab.io.reading import Reading
 from catlab.items.distributions import Normal
-from catlab.items.pool import ItemPool
+from catlab.items.pool import ItemPool, label_text
 from catlab.widgets.controls import choice, slider
+from catlab.widgets.desk_sets import SetControls
 from catlab.widgets.messages import AREAS, MEAN, PICKER, SD, in_page_words, note
 from catlab.widgets.upload import BankUpload
 
@@ -115,10 +116,12 @@ class TestStep(W.VBox):
         )
         length, self._balance, *others = self.controls.values()
         self._areas.children = [self._balance]
-        super().__init__([length, self._areas, *others])
+        self.sets = SetControls(changed)
+        super().__init__([length, self.sets, self._areas, *others])
 
     def follow(self, pool: ItemPool) -> None:
         """Offer only the rules on content that can be applied to this pool."""
+        self.sets.follow(pool)
         if pool.content is None:
             self._areas.children = [self._no_areas]
         elif self._balance.value != "own":
@@ -141,10 +144,15 @@ class TestStep(W.VBox):
         if not value["sd"] > 0:
             raise ValueError(f"“{SD}” must be above 0.")
         population = Normal(value["mean"], value["sd"])
+        balance = self._content(pool)
+        shares = dict.fromkeys(pool.areas.tolist(), 0.0) if balance else {}
+        if balance:
+            shares |= {label_text(area): share for area, share in balance.shares(pool).items()}
+        in_sets = self.sets.rule(shares, value["length"])
         design = Design(
             start=population.mean,
             estimate=EAP(population.mean, population.sd),
-            content=self._content(pool),
+            content=in_sets or balance,
             exposure=SympsonHetter(value["cap"]) if value["cap"] else None,
             stop=Stop(max_items=value["length"]),
         )
@@ -156,11 +164,12 @@ class TestStep(W.VBox):
             "calibration_size": _people(value["calibration_size"]),
             "floor": value["floor"],
             "new_items": self.new_items.value,
+            "separate_items": self.sets.separate,
         }
 
     def words(self, pool: ItemPool) -> str:
         """The settings, by the labels of their controls."""
-        shown = [*self.controls.values(), self.new_items]
+        shown = [*self.controls.values(), *self.sets.shown, self.new_items]
         if pool.content is None:
             shown.remove(self._balance)
         elif self._balance.value == "own":

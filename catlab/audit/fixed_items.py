@@ -1,0 +1,84 @@
+"""What an audit says of items that are settled in advance: a form, a panel or a fixed opening."""
+
+import numpy as np
+
+from catlab._support.arrays import Bools
+from catlab._support.text import counted
+from catlab.design.design import Design
+from catlab.engine.loop import opening_of
+from catlab.results.run import Run
+
+
+def subject(design: Design) -> str:
+    """What supplies the test's items: the "pool", a "form" or a "panel"."""
+    fixed = design.select.preassembled
+    if fixed and (fixed.whole or len(fixed.opening) >= (design.stop.max_items or np.inf)):
+        return "panel" if fixed.panel else "form"
+    return "pool"
+
+
+def free_steps(run: Run) -> Bools:
+    """Marks on the steps after any fixed opening; on all steps, if there are no others."""
+    free = run.steps["position"].to_numpy() > _opening(run)
+    return free if free.any() and subject(run.design) == "pool" else free | True
+
+
+def how_judged(design: Design) -> list[str]:
+    if not design.select.preassembled:
+        return []
+    return [
+        "Each fixed item is judged at the estimate made just before it, as in an adaptive test; "
+        "this use of IPUI is catlab's own."
+    ]
+
+
+def why_under(run: Run) -> str:
+    """What fixed items have to do with a low IPUI, or ""."""
+    kind, free, ipui = subject(run.design), free_steps(run), run.steps["ipui"]
+    if kind == "form":
+        return "A form cannot follow the estimate, whatever else the pool holds."
+    if kind == "panel":
+        return "A panel follows the estimate only between modules, whatever else the pool holds."
+    if free.all():
+        return ""
+    return (
+        f"The fixed opening of {counted(_opening(run))} has an IPUI of "
+        f"{ipui[~free].mean():.3f}, and the rest of the test has {ipui[free].mean():.3f}."
+    )
+
+
+def cautions(run: Run) -> list[str]:
+    kind, fixed = subject(run.design), run.design.select.preassembled
+    if kind == "pool":
+        if not (opening := _opening(run)):
+            return []
+        return [
+            f"Everyone gets the same fixed opening of {counted(opening)}. No exposure control "
+            "and no new item changes it, so weak spots are sought in the rest of the test."
+        ]
+    given = int((run.items["exposure"] > 0).sum())
+    notes = [
+        f"The {kind} gave {given:,} of the pool's {counted(len(run.pool))}. Exposure control "
+        f"cannot be used with it. To lower exposure, take turns with several {kind}s."
+    ]
+    if fixed and fixed.panel:
+        return [*notes, _routes(run)]
+    return [
+        *notes,
+        "A form cannot follow the estimate. Items that would suit one range of ability are off "
+        "target for the others, so other items may only move a weak spot.",
+    ]
+
+
+def _opening(run: Run) -> int:
+    return len(opening_of(run.design, run.pool))
+
+
+def _routes(run: Run) -> str:
+    paths, modules = run.paths, run.modules
+    common, rare = paths.nlargest(1, "share").iloc[0], modules.nsmallest(1, "share").iloc[0]
+    return (
+        f"Examinees took {counted(len(paths), 'path', 'paths')} through the panel. The most "
+        f"common is {common['path']}, with {common['share']:.1%}. The least used module is "
+        f"module {rare['module']:.0f} of stage {rare['stage']:.0f}, with {rare['share']:.1%}."
+    )
