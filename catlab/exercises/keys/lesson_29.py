@@ -17,7 +17,7 @@ KEYS = {
             "deliveries": [8, 10, 12, 15, 20, 24],
         },
         tolerance=0.006,
-        why="Above 3, the requirement is clearly met. Otherwise it is too close to call.",
+        why="Above 3, the requirement is clearly met. Otherwise the verdict is unclear.",
         hint="The Monte Carlo error is sd / √deliveries. Divide 0.25 − value by it.",
         mistakes={
             "That is the distance in SDs. The mean of many deliveries varies less than one "
@@ -53,8 +53,8 @@ KEYS = {
         "c",
         a="A size of 5 meets the limit for the overlap. What does it do to the SE of 0.250?",
         b="A size of 3 lowers the SE, which is already low enough. What happens to the overlap?",
-        c="The size only exchanges precision for security, and this plan has none of either to "
-        "spare. New items in the right places improve both.",
+        c="The size only exchanges precision for security, so no size meets both limits here. "
+        "New items in the right places improve both.",
     ),
     4: multiple_choice(
         "a",

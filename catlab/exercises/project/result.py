@@ -10,7 +10,7 @@ from catlab._support import pages
 from catlab.exercises.project.brief import REQUIREMENTS, Brief
 from catlab.reports.noise import Figure, clearly_above
 
-MET, CLOSE, MISSED = "met", "too close to call", "not met"
+MET, UNCLEAR, MISSED = "met", "unclear", "not met"
 #: These hold for every single test, so one exception decides them.
 _EXACT = ["length", "unbalanced"]
 RARELY = 0.05
@@ -33,7 +33,7 @@ def verdict(value: float, error: float, limit: float) -> str:
     figure = Figure(value, error)
     if clearly_above(figure, limit):
         return MISSED
-    return MET if not error or clearly_above(Figure(limit), figure) else CLOSE
+    return MET if not error or clearly_above(Figure(limit), figure) else UNCLEAR
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,9 +76,9 @@ class Result:
         """What to look at next."""
         verdicts, means, brief = self.table["verdict"], self.deliveries.mean(), self.brief
         lines = [_ADVICE[name] for name in verdicts.index[verdicts != MET]]
-        if (verdicts == CLOSE).any():
+        if (verdicts == UNCLEAR).any():
             lines.append(
-                "“Too close to call” means that the value is within three Monte Carlo errors of "
+                "“Unclear” means that the value is within three Monte Carlo errors of "
                 "its limit. The board accepts only a clear result, so leave more distance."
             )
         if means["reported_se"] < 0.97 * means["se"]:
@@ -116,10 +116,10 @@ class Result:
             # Significant digits, so that one unbalanced test in 10,000 is not shown as none.
             forms = (".3g", ".3g") if name in _EXACT else (".3f", ".4f")
             rows[REQUIREMENTS[str(name)]] = {
+                "Verdict": outcome,
                 "Limit": format(limit, forms[0]),
                 "Value": format(value, forms[1]),
                 "Monte Carlo error": "" if name in _EXACT else f"{error:.4f}",
-                "Verdict": outcome,
             }
         return pd.DataFrame.from_dict(rows, orient="index")
 
