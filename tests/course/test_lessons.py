@@ -89,6 +89,18 @@ CLAIMS = [
         ["answered 32 items", "Both methods remove", "can all be wrong in one direction"],
         ["no clear bias"],
     ),
+    (
+        27,
+        {"examinees": 200, "module_length": 5},
+        ["7 × 5 = 35 different items", "Choose between tests by their SE"],
+        ["costs more than the routing gains", "There is no contradiction"],
+    ),
+    (
+        28,
+        {"sample_size": 20, "cap": 0.9, "kept": 200},
+        ["The cost of a cap depends", "The table compares the chosen items"],
+        ["The SE rises a little", "much higher IPUI"],
+    ),
 ]
 
 
