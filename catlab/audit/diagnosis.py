@@ -318,10 +318,11 @@ class Diagnosis(Evidence, wording.Findings):
         untested = self.by_area.index[self.by_area["per_test"] == 0].tolist()
         if untested:
             notes.append(f"No test has an item from these areas: {first_few(untested)}.")
-        if self.trial.asked.content_rule.counted - {"content"}:
+        if (rule := self.trial.asked.content_rule).counted - {"content"}:
+            sets = ", or the limits on sets," * (rule.set_attribute is not None)
             notes.append(
                 "Weak spots are traced to content areas only. A row of the blueprint that counts "
-                "something else may be the true cause."
+                f"something else{sets} may be the true cause."
             )
         doubtful = value["coverage"] < 0.93 - 2 * self.measures["mc_error"]["coverage"]
         if doubtful and "coverage" not in self.failed:

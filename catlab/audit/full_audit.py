@@ -87,7 +87,7 @@ class Audit:
         if self.diagnosis.ignores_sets:
             return f"No list of spare items was made: {_NO_VERDICT}"
         return (
-            "No list of spare items was made: it takes over twenty times as long as the verdict, "
+            "No list of spare items was made: it takes some twenty times as long as the verdict, "
             "and a limit on a sum makes each test slow. In Python, cl.retire makes one."
         ) * is_slow(self.design)
 
@@ -150,7 +150,10 @@ class Audit:
         fixed = stop.shortest == stop.max_items if kind == "pool" else len(lengths) == 1
         length = stop.shortest if kind == "pool" else lengths[0]
         mean, sd = scale.score(run.examinees["theta"]).agg(["mean", "std"])
-        rules = [] if run.design.content is None else ["a blueprint of content"]
+        rule = run.design.content_rule
+        only_sets = rule.counted == {rule.set_attribute}
+        rules = ["a blueprint of content"] * (run.design.content is not None and not only_sets)
+        rules += ["items given in sets"] * (rule.set_attribute is not None)
         if (cap := run.design.exposure_cap) < 1:
             rules.append(f"no item seen by more than {wording.percent(cap)} of them")
         return (
@@ -159,7 +162,7 @@ class Audit:
             f"mean {scale.text(mean, 1)}, SD {scale.text(sd, 1)}) {test[kind]} of "
             + (counted(length) if fixed else "varying length")
             + f" from this pool of {len(run.pool):,}"
-            + f", with {' and '.join(rules) or 'no rule on content'}" * (kind == "pool")
+            + f", with {listed(rules) or 'no rule on content'}" * (kind == "pool")
             + "."
         )
 

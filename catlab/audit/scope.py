@@ -10,7 +10,10 @@ from catlab.items.pool import A_POOL, ItemPool
 
 def why_no_plan(pool: ItemPool, design: Design) -> str:
     none, kind = "No item-writing plan can be made", _kind(pool, design)
-    trial = "To try a plan of your own, add its items with cl.add_items, and audit that pool."
+    trial = (
+        "To try a plan of your own, add its items to a copy of the bank (in Python, with "
+        "cl.add_items), and audit that."
+    )
     if kind in ("form", "panel"):
         return (
             f"{none} for a {kind}: it names its items, so it would never give a new one. Assemble "

@@ -26,6 +26,7 @@ class SetUse:
         self._run, self.column, self._separate = trial.run, column, separate
         self._finder, fixed = Finder(trial.run.pool), trial.asked.select.preassembled
         self._named, steps = bool(fixed and fixed.whole), trial.run.steps
+        self._in_force = trial.used.content == trial.asked.content
         self._set_of: Ints = self._finder.codes(column)
         given = steps[["examinee"]].assign(set=self._set_of[trial.run.item_positions])
         begins = (given != given.shift()).any(axis=1)
@@ -108,6 +109,8 @@ class SetUse:
             return []
         if self._separate:
             return [f"The items were stated to be separate. {self.drawn_on()}"]
+        if not self._in_force:
+            return [f"The rules on sets were not in force. {self.drawn_on()}"]
         top, cap = self.table.iloc[0], self._run.design.exposure_cap
         text = (
             f"{self.drawn_on()} The most used set, “{top['set']}”, is seen by "

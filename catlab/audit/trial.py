@@ -73,7 +73,9 @@ class Trial:
         taken = self.run.items["exposure"].groupby(groups).sum().round(9)
         if self.used.content != design.content and self.balanced:
             taken *= 0  # a run without the blueprint says nothing of what the blueprint takes
-        table["per_test"] = np.fmax(taken[table.index], self.per_area(design.stop.shortest))
+        fixed = design.select.preassembled
+        shortest = min([design.stop.shortest, *((fixed and fixed.lengths) or ())])
+        table["per_test"] = np.fmax(taken[table.index], self.per_area(shortest))
         needed = np.ceil(table["per_test"] / design.exposure_cap - 1e-9)
         if design.stop.max_items and _stranded(self.run) > _RUNNING_OUT:
             needed = np.fmax(needed, self.per_area(design.stop.max_items))

@@ -117,7 +117,7 @@ class TestStep(W.VBox):
         length, self._balance, *others = self.controls.values()
         self._areas.children = [self._balance]
         self.sets = SetControls(changed)
-        super().__init__([length, self.sets, self._areas, *others])
+        super().__init__([length, self._areas, self.sets, *others])
 
     def follow(self, pool: ItemPool) -> None:
         """Offer only the rules on content that can be applied to this pool."""
