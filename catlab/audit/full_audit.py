@@ -21,7 +21,7 @@ from catlab.audit.parameter_error import WITH_ERROR
 from catlab.audit.prescription import MOST_NEW_ITEMS, prescribe
 from catlab.audit.replay import Replay
 from catlab.audit.retirement import AT_ONE_ABILITY, LOSS, Retirement, retire
-from catlab.audit.samples import as_population, is_slow
+from catlab.audit.samples import as_population, usual_size
 from catlab.audit.scope import why_no_plan, why_no_retirement
 from catlab.audit.standards import CLEAR, FLOOR, RELIABILITY, TOLERANCE
 from catlab.calibration.plausible import checked_size
@@ -33,7 +33,6 @@ NEW_ITEMS = 20
 _HEADROOM = 1.5  # at the bare minimum every item is given equally often, and the test cannot adapt
 _FAULTS_IN_SUMMARY = 4
 _ERRING = ["rmse", "coverage"]
-_NO_VERDICT = "it would be for a test that takes no account of the item sets."
 _GOALS = {"ipui": "a higher IPUI", "se": "a lower standard error", "accuracy": "correct decisions"}
 
 
@@ -76,20 +75,29 @@ class Audit:
     @cached_property
     def no_plan(self) -> str:
         """Why there is no item-writing plan, or ""."""
-        unsettled = f"No item-writing plan was made: {_NO_VERDICT}" * self.diagnosis.ignores_sets
-        return why_no_plan(self.reading.pool, self.design) or unsettled
+        asked = (self.new_items, self.target_ipui, self.target_se) != (None, None, None)
+        refusal = why_no_plan(self.reading.pool, self.design)
+        return refusal or self._left_out("item-writing plan", asked)
 
     @cached_property
     def no_retirement(self) -> str:
         """Why there is no list of spare items, or ""."""
-        if reason := why_no_retirement(self.reading.pool, self.design):
-            return reason
+        refusal = why_no_retirement(self.reading.pool, self.design)
+        return refusal or self._left_out("list of spare items", asked=False)
+
+    def _left_out(self, advice: str, asked: bool) -> str:
         if self.diagnosis.ignores_sets:
-            return f"No list of spare items was made: {_NO_VERDICT}"
+            return (
+                f"No {advice} was made: it would be for a test that takes no account of the "
+                "item sets."
+            )
+        if asked or self.examinees or not usual_size(self.reading.pool, self.design):
+            return ""
         return (
-            "No list of spare items was made: it takes some twenty times as long as the verdict, "
-            "and a limit on a sum makes each test slow. In Python, cl.retire makes one."
-        ) * is_slow(self.design)
+            f"No {advice} was made: it takes some twenty simulations, and under this blueprint "
+            "each is slow. To get one, state how many examinees to simulate, such as "
+            "--examinees 200."
+        )
 
     @cached_property
     def prescription(self) -> Prescription | None:

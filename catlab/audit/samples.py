@@ -66,15 +66,11 @@ def band_edges(population: Distribution) -> tuple[float, ...]:
     return tuple(np.unique((centre + sd * _BAND_EDGES).round(digits) + 0.0).tolist())
 
 
-def is_slow(design: Design) -> bool:
-    return design.content_rule.effort >= 1000
-
-
 def usual_size(pool: ItemPool, design: Design) -> int | None:
     """How many examinees to simulate, if the design is too slow for the usual number."""
     if not design.content_rule.needs_solver(pool, design.stop):
         return None
-    return WITH_SLOW_SOLVER if is_slow(design) else WITH_SOLVER
+    return WITH_SLOW_SOLVER if design.content_rule.effort >= 1000 else WITH_SOLVER
 
 
 def learns_in_run(pool: ItemPool, design: Design) -> bool:

@@ -26,6 +26,11 @@ def why_no_plan(pool: ItemPool, design: Design) -> str:
             f"{none} for items that are given in sets: the search orders single items, and a new "
             f"item needs a set to belong to. {trial}"
         )
+    if kind == "groups":
+        return (
+            f"{none} under a row that takes all or none of some items: the search orders single "
+            f"items, and cannot know whether a new one would belong with those. {trial}"
+        )
     if summed := sorted(design.content_rule.summed):
         return (
             f"{none} under a limit on the total of {listed(summed)}: the search cannot know what "
@@ -48,6 +53,11 @@ def why_no_retirement(pool: ItemPool, design: Design) -> str:
             f"{none} for items that are given in sets: the search drops single items, which would "
             "break up sets. To try the pool without some sets, leave them out and audit it again."
         )
+    if kind == "groups":
+        return (
+            f"{none} under a row that takes all or none of some items: the search drops single "
+            "items, which would break up that group."
+        )
     return ""
 
 
@@ -59,4 +69,4 @@ def _kind(pool: ItemPool, design: Design) -> str:
     if fixed and not fixed.then_free:
         return "mixed"
     grouped = len(np.unique(rule.together(A_POOL("pool", pool)))) < len(pool)
-    return "sets" if rule.set_attribute or grouped else "pool"
+    return "sets" if rule.set_attribute else "groups" if grouped else "pool"

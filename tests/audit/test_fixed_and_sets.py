@@ -7,6 +7,7 @@ import pytest
 import catlab as cl
 from catlab.audit import samples
 from catlab.audit.design_words import in_words
+from catlab.audit.full_audit import Audit
 from catlab.audit.standards import noise_factor
 
 PEOPLE = cl.Normal(0, 1)
@@ -81,6 +82,16 @@ def test_slow_designs_get_fewer_examinees():
     assert samples.usual_size(PASSAGES, TEN) is None
 
 
+def test_a_whole_audit_leaves_out_slow_advice_unless_its_size_is_stated(monkeypatch):
+    monkeypatch.setattr(samples, "WITH_SLOW_SOLVER", 100)
+    bank = cl.inspect_bank(PLAIN.to_frame()[["b"]].assign(seconds=np.arange(60) % 7), D=1.7)
+    rule = cl.ShadowTest([{"sum": "seconds", "most": 5}])
+    design = cl.Design(content=rule, stop=cl.Stop(max_items=2))
+    audit = Audit(bank, design, PEOPLE)
+    assert audit.retirement is None and "--examinees" in audit.no_retirement
+    assert not Audit(bank, design, PEOPLE, examinees=100).no_retirement
+
+
 @pytest.mark.parametrize(
     ("design", "reason"),
     [
@@ -91,7 +102,7 @@ def test_slow_designs_get_fewer_examinees():
             TEN.replace(
                 content=cl.ShadowTest([{"where": {"item": [1, 2]}, "take": "all or none"}])
             ),
-            "given in sets",
+            "all or none",
         ),
     ],
 )
