@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +17,6 @@ from catlab.assembly.pool_demand import Demand
 from catlab.assembly.pool_needs import Needs
 from catlab.assembly.pool_trials import CLEAR, Trials, excess, ran_out
 from catlab.design.design import Design
-from catlab.design.exposure import Randomesque
 from catlab.items.pool import ItemPool
 from catlab.results.run import Run
 
@@ -107,7 +105,7 @@ def assemble_pool(
         item's own peak favours flat items, which measure badly.
     examinees : int, optional
         The number in the check; each round of the search has half as many. The default is 4,000,
-        or fewer under a blueprint, which is slow.
+        or 500 to 1,000 under a blueprint that needs the solver.
     seed : int, optional
         The same seed gives the same pool.
 
@@ -134,7 +132,7 @@ def assemble_pool(
             f"size is {size:,}, and the bank has {len(pool):,} items. Ask for fewer than it has."
         )
     validate.supply(size, design.stop.shortest, design.exposure_cap, "the pool that you ask for")
-    trials = Trials.of(design, population, examinees, seed)
+    trials = Trials.of(pool, design, population, examinees, seed)
     peaks = pool.peak_information
     aim = objective or ("ipui" if np.allclose(peaks, peaks[0], rtol=1e-6, atol=0) else "se")
 
@@ -184,11 +182,7 @@ class _Search:
         needs, pool, design = self.needs, self.needs.pool, self.needs.design
         optimum = design.optimum if self.objective == "ipui" else None
         demand = Demand(pool, needs.cells(), self.trials.grid(pool, 3.5, 43), optimum)
-        control = design.exposure
-        if design.exposure_cap < 1 and needs.rule.needs_solver(pool, design.stop):
-            # Learning this cap takes minutes for each pool. The check alone pays for it.
-            control = Randomesque(math.ceil(2 / design.exposure_cap))
-        demand.learn(self.trials.run(pool, design.replace(exposure=control), "search", 0.5))
+        demand.learn(self.trials.run(pool, design, "search", 0.5))
         chosen, runs, refusal = self.fixed, dict[bytes, Run](), ""
         for turn in range(_SLOW_ROUNDS if needs.is_slow else _ROUNDS):
             chosen = demand.improved(chosen, self.fixed, needs.units, self.size, _TRIES, self.rng)
@@ -197,8 +191,7 @@ class _Search:
                 break
             part = pool.subset(chosen)
             try:
-                own = needs.design_for(part).replace(exposure=control)
-                run = self.trials.run(part, own, "search", 0.5)
+                run = self.trials.run(part, needs.design_for(part), "search", 0.5)
             except Shortage as shortage:
                 refusal = str(shortage)
                 break

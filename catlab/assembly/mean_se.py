@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from catlab._support import validate
 from catlab._support.arrays import Bools, Floats
 from catlab._support.prior_check import spread
 from catlab.assembly.zero_one import Program, Solver
-from catlab.items.distributions import Distribution, Normal
+from catlab.items.distributions import Normal
 from catlab.items.pool import ItemPool
+from catlab.items.population import several_people
 from catlab.items.span import reach, usual_range
 
 _PEOPLE = 4000
@@ -31,7 +31,8 @@ class Crowd:
                 f"{pool.b.min():.3g} to {pool.b.max():.3g}. Give the population, as in "
                 "population=cl.Normal(50, 10)."
             )
-        theta = _quantiles(Normal() if population is None else population)
+        people = Normal() if population is None else several_people(population)
+        theta = people.quantile((np.arange(_PEOPLE) + 0.5) / _PEOPLE)
         #: Of the normal prior with which they are scored. One that is too narrow ignores answers.
         self.centre = float(np.median(theta).round(9))
         self.sd = max(spread(theta), pool.logit / 2)
@@ -41,20 +42,9 @@ class Crowd:
         count = int(np.clip(2 * (high - low) / pool.logit, _FEWEST_LEVELS, _MOST_LEVELS))
         bins = np.digitize(theta, np.linspace(low, high, count - 1))
         #: Each person's level.
-        _, self.level, people = np.unique(bins, return_inverse=True, return_counts=True)
-        self.levels = np.bincount(self.level, theta) / people
-        self.shares = people / _PEOPLE
-
-
-def _quantiles(population: Any) -> Floats:
-    shares = (np.arange(_PEOPLE) + 0.5) / _PEOPLE
-    if isinstance(population, Distribution):
-        return population.quantile(shares)
-    if isinstance(population, type) or not np.iterable(population):
-        validate.kind("population", population, Distribution, "cl.Normal(0, 1), or abilities")
-    theta = validate.numbers("population", population)
-    validate.count("The number of abilities", len(theta))
-    return np.quantile(theta, shares, method="inverted_cdf")
+        _, self.level, sizes = np.unique(bins, return_inverse=True, return_counts=True)
+        self.levels = np.bincount(self.level, theta) / sizes
+        self.shares = sizes / _PEOPLE
 
 
 def require_on_scale(name: str, value: float, pool: ItemPool, *, is_distance: bool = False) -> None:

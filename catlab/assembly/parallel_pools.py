@@ -25,6 +25,7 @@ MOST_POOLS = 50
 #: Pools are called parallel if no two differ by more: in information, and in mean SE or length.
 EFFICIENCY_LIMIT, MEAN_LIMIT = 0.05, 0.02
 WHOLE = "whole pool"
+_RUNNING_OUT = 0.05  # a pool that fails more tests than this cannot meet the design
 _CHECKED = 6  # of the most even splits are tried under the design
 
 
@@ -115,7 +116,8 @@ def split_pool(
     population : distribution or list of float
         The examinees' abilities, such as `cl.Normal(0, 1)`.
     examinees : int, optional
-        The number in the check. The default is 4,000, or fewer under a blueprint, which is slow.
+        The number in the check. The default is 4,000, or 500 to 1,000 under a blueprint that
+        needs the solver.
     seed : int, optional
         The same seed gives the same pools.
 
@@ -142,7 +144,7 @@ def split_pool(
     if count > len(needs.sizes):
         what = "items" if needs.sizes.max() == 1 else "sets and single items"
         raise ValueError(f"{len(needs.sizes)} {what} cannot make {count} pools. Ask for fewer.")
-    trials = Trials.of(design, population, examinees, seed)
+    trials = Trials.of(pool, design, population, examinees, seed)
     whole = trials.run(pool, design, "check")
     part = _best_split(needs, trials, count)
     pools = {f"pool {n + 1}": pool.subset(part == n) for n in range(count)}
@@ -239,7 +241,8 @@ def _verdict(
     for name, run in runs.items():
         if short := round(ran_out(run) * len(run)):
             said.append(f"Warning: in {name}, {counted(short, 'test', 'tests')} ran out of items.")
-    if problems:
+    if problems or any(ran_out(run) > _RUNNING_OUT for run in runs.values()):
+        apart = True
         verdict = (
             "These pools cannot all be used. Split into fewer, add items or loosen the design."
         )
@@ -249,4 +252,4 @@ def _verdict(
         verdict = "The pools may be parallel, but the check cannot tell. Raise examinees=."
     else:
         verdict = f"The {efficiency.shape[1]} pools are parallel."
-    return not (problems or apart or unsure), [verdict, *problems, *said]
+    return not (apart or unsure), [verdict, *problems, *said]

@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from catlab._support import pages, randomness, validate
 from catlab._support.arrays import Floats
+from catlab.assembly.mean_se import require_on_scale
 from catlab.design.design import Design
+from catlab.engine.eligibility import learns_in_run
+from catlab.engine.sample_sizes import usual_size
 from catlab.engine.simulate import simulate
 from catlab.items.distributions import Distribution
 from catlab.items.pool import ItemPool
+from catlab.items.population import Listed, centre_and_sd, several_people
 from catlab.results.outcomes import per_examinee
 from catlab.results.run import Run
 
@@ -29,55 +32,47 @@ _MEASURES = ("ipui", "se", "mse", "length", "accuracy")
 class Trials:
     """Where the examinees come from. Pools tried for one purpose meet the same people."""
 
-    population: Distribution | Floats
+    population: Distribution
     examinees: int
     seed: int
 
     @classmethod
-    def of(cls, design: Design, population: Any, examinees: int | None, seed: int | None) -> Trials:
-        if not isinstance(population, Distribution):
-            if np.ndim(population) == 0:
-                raise ValueError(
-                    "population must be something like cl.Normal(0, 1), or a list of abilities, "
-                    f"not {repr(population)[:60]}."
-                )
-            population = validate.numbers("population", population)
-            validate.count("The number of abilities", len(population))
-        if isinstance(design.start, tuple) and np.shape(population) != (len(design.start),):
+    def of(
+        cls, pool: ItemPool, design: Design, population: Any, examinees: Any, seed: int | None
+    ) -> Trials:
+        people = several_people(population)
+        require_on_scale("The population's middle", centre_and_sd(people)[0], pool)
+        given = len(people.theta) if isinstance(people, Listed) else None
+        if isinstance(design.start, tuple) and given != len(design.start):
             raise ValueError(
                 f"start has a value for each of {len(design.start):,} examinees. Give their "
                 "abilities as the population, or use one start."
             )
         if examinees is None:
-            examinees = max(int(EXAMINEES / design.content_rule.effort**0.6), FEWEST)
+            examinees = usual_size(pool, design) or EXAMINEES
         examinees = validate.count("examinees", examinees, least=FEWEST, most=MOST)
-        return cls(population, examinees, randomness.given_or_fresh(seed))
+        return cls(people, examinees, randomness.given_or_fresh(seed))
 
     def grid(self, pool: ItemPool, reach: float, points: int) -> Floats:
         """Abilities out to `reach` SDs on either side of the population's middle."""
-        shares, people = ndtr(np.array([-1.0, 0.0, 1.0])), self.population
-        low, centre, high = (
-            people.quantile(shares)
-            if isinstance(people, Distribution)
-            else np.quantile(people, shares)
-        )
-        # Estimates scatter, however alike the people are.
-        sd = max((high - low) / 2, pool.logit / 2)
+        centre, sd = centre_and_sd(self.population)
+        sd = max(sd, pool.logit / 2)  # estimates scatter, however alike the people are
         return (centre + sd * np.linspace(-reach, reach, points)).round(9) + 0.0
 
     def run(self, pool: ItemPool, design: Design, purpose: str, share: float = 1.0) -> Run:
         """Test the people drawn for this `purpose`: a `share` of the usual number."""
         size, people = max(int(share * self.examinees), FEWEST), self.population
         seed = randomness.key(self.seed, purpose) >> 1
-        if isinstance(people, Distribution):
-            theta = people.sample(size, seed)
-            if design.exposure is not None:
-                design = design.replace(exposure=design.exposure.calibrated_on(people))
-        else:
-            places = np.resize(randomness.generator(seed, "people").permutation(len(people)), size)
-            theta = people[places]
+        if isinstance(people, Listed):
+            order = randomness.generator(seed, "people").permutation(len(people.theta))
+            places = np.resize(order, size)
+            theta = people.theta[places]
             if isinstance(design.start, tuple):
                 design = design.replace(start=np.take(design.start, places))
+        else:
+            theta = people.sample(size, seed)
+            if design.exposure is not None and not learns_in_run(pool, design):
+                design = design.replace(exposure=design.exposure.calibrated_on(people))
         return simulate(pool, design, theta, seed=seed)
 
 

@@ -21,12 +21,13 @@ from catlab.audit.parameter_error import WITH_ERROR
 from catlab.audit.prescription import MOST_NEW_ITEMS, prescribe
 from catlab.audit.replay import Replay
 from catlab.audit.retirement import AT_ONE_ABILITY, LOSS, Retirement, retire
-from catlab.audit.samples import as_population, usual_size
 from catlab.audit.scope import why_no_plan, why_no_retirement
 from catlab.audit.standards import CLEAR, FLOOR, RELIABILITY, TOLERANCE
 from catlab.calibration.plausible import checked_size
 from catlab.design.design import Design
+from catlab.engine.sample_sizes import usual_size
 from catlab.io.reading import Reading
+from catlab.items.population import as_population
 from catlab.items.reporting_scale import ReportingScale
 
 NEW_ITEMS = 20

@@ -12,11 +12,11 @@ import pandas as pd
 
 from catlab._support.arrays import Floats, Ints
 from catlab.audit.evidence import Evidence
-from catlab.audit.samples import centre_and_sd
 from catlab.audit.standards import CLEAR, as_outcome, noise_factor
 from catlab.calibration.plausible import Plausible
 from catlab.engine.truth import Truth
 from catlab.items import span
+from catlab.items.population import centre_and_sd
 from catlab.results import outcomes
 from catlab.results.run import Run
 

@@ -16,11 +16,12 @@ from catlab.audit import wording
 from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.improvement import gains
 from catlab.audit.retirement_order import least_missed_first
-from catlab.audit.samples import EXAMINEES, learns_in_run
+from catlab.audit.samples import EXAMINEES
 from catlab.audit.scope import why_no_retirement
 from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, first_trial
 from catlab.audit.trial import Trial
 from catlab.design.design import Design
+from catlab.engine.eligibility import learns_in_run
 from catlab.items.pool import ItemPool
 from catlab.items.reporting_scale import ReportingScale
 from catlab.results.run import Run

@@ -1,62 +1,29 @@
 """The simulated examinees on whom a pool is tried."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from catlab._support import randomness, validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.text import two_digits
 from catlab.audit.cancelling import checkpoint
 from catlab.design.design import Design
-from catlab.engine.eligibility import administer_learning, learns
+from catlab.engine.eligibility import administer_learning, learns_in_run
 from catlab.engine.loop import Simulated
 from catlab.engine.simulate import administer, require_supply
 from catlab.engine.sympson_hetter import availability
 from catlab.items.distributions import Distribution
 from catlab.items.pool import ItemPool
+from catlab.items.population import Listed, as_population, centre_and_sd
 from catlab.results.run import Run
 
 EXAMINEES, MOST_EXAMINEES = 4000, 1_000_000
 #: Wrong decisions are rare, and close calls are noisy: both take this many times the examinees.
 MORE = 5
-#: Where tests need the solver; and where sets or sums make it slow, at some 10 tests a second.
-WITH_SOLVER, WITH_SLOW_SOLVER = 1000, 500
 _BAND_EDGES = np.array([-1.5, -0.5, 0.5, 1.5])  # in the population's SDs
 _TAILS = np.arange(-3.5, 3.6, 0.5)
-
-
-@dataclass(frozen=True, eq=False)
-class Listed(Distribution):
-    """A population given as its abilities."""
-
-    theta: Floats = field(repr=False)
-
-    def quantile(self, share: Floats) -> Floats:
-        return np.quantile(self.theta, share, method="inverted_cdf")
-
-    def in_units(self, origin: float, unit: float) -> Distribution:
-        return Listed((self.theta - origin) / unit)
-
-    @property
-    def words(self) -> str:
-        return f"{len(self.theta):,} abilities from a file"
-
-
-def as_population(population: Any) -> Distribution:
-    if isinstance(population, Distribution):
-        return population
-    theta = validate.numbers("theta", population)
-    validate.count("The number of abilities", len(theta))
-    return Listed(theta)
-
-
-def centre_and_sd(population: Distribution) -> tuple[float, float]:
-    """As for a normal curve through its middle two thirds, which wild values do not move."""
-    low, centre, high = population.quantile(ndtr(np.array([-1.0, 0.0, 1.0])))
-    return float(centre), float(high - low) / 2
 
 
 def band_edges(population: Distribution) -> tuple[float, ...]:
@@ -64,19 +31,6 @@ def band_edges(population: Distribution) -> tuple[float, ...]:
     centre, sd = centre_and_sd(population)
     digits = two_digits(2 * sd) if sd else 1
     return tuple(np.unique((centre + sd * _BAND_EDGES).round(digits) + 0.0).tolist())
-
-
-def usual_size(pool: ItemPool, design: Design) -> int | None:
-    """How many examinees to simulate, if the design is too slow for the usual number."""
-    if not design.content_rule.needs_solver(pool, design.stop):
-        return None
-    return WITH_SLOW_SOLVER if design.content_rule.effort >= 1000 else WITH_SOLVER
-
-
-def learns_in_run(pool: ItemPool, design: Design) -> bool:
-    """Whether the tests themselves set the exposure cap's chances, with no calibration before."""
-    control = design.exposure
-    return bool(control and not (control.population or control.bands) and learns(pool, design))
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,16 @@ import pandas as pd
 from catlab._support import randomness, validate
 from catlab._support.arrays import Floats
 from catlab.audit.fixed_items import free_steps
-from catlab.audit.samples import (
-    Sample,
-    as_population,
-    band_edges,
-    centre_and_sd,
-    learns_in_run,
-    usual_size,
-)
+from catlab.audit.samples import Sample, band_edges
 from catlab.audit.targets import wanted_at, wanted_or_given
 from catlab.audit.trial import Trial
 from catlab.design.design import Design
 from catlab.design.optimum import OwnPeak
+from catlab.engine.eligibility import learns_in_run
+from catlab.engine.sample_sizes import usual_size
 from catlab.engine.simulate import require_prior
 from catlab.items.pool import ItemPool
+from catlab.items.population import as_population, centre_and_sd
 from catlab.items.reporting_scale import ReportingScale
 from catlab.results import outcomes
 from catlab.results.run import Run

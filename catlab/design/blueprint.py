@@ -75,9 +75,9 @@ class Blueprint:
     def limits(self, length: int) -> Limits:
         """The lines, and last the test's length."""
         _, weights, least, most, _ = zip(*self.lines, self._length(length), strict=True)
-        return Limits(
-            np.array(weights), np.array(least, float), np.array(most, float), self._set_sizes()
-        )
+        scale = np.array([_scale(own) for own in weights])
+        rows = np.array(weights) * scale[:, None]
+        return Limits(rows, np.array(least) * scale, np.array(most) * scale, self._set_sizes())
 
     def require_supplies(self, cap: float) -> None:
         """Refuse a row that has too few items, whatever the other rows say."""
@@ -217,6 +217,13 @@ class Blueprint:
         return SetSizes(
             self.set_of, np.maximum(least, np.ones_like(sizes)), np.minimum(most, sizes)
         )
+
+
+def _scale(weights: Floats) -> float:
+    """A power of ten that lifts small fractions far above the solver's tolerances."""
+    if not (weights % 1).any():
+        return 1.0
+    return 10.0 ** np.clip(2 - np.floor(np.log10(np.abs(weights).max())), 0, 300)
 
 
 @contextlib.contextmanager

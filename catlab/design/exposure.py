@@ -170,11 +170,11 @@ class ItemEligibility(SympsonHetter):
     cap : float
         The largest share of examinees that may see one item, such as 0.2.
     population : distribution, optional
-        If it is given, the chances are learned first, on examinees of this population, and stay
+        If it is given, the chances are found first, on examinees of this population, and stay
         fixed in the run. The cap then holds only up to Monte Carlo error. A live test needs it.
     bands : list of float, optional
         Edges of bands of true ability, within each of which the cap is to hold. The chances are
-        then learned first too, in each band.
+        then found first too, in each band.
 
     Examples
     --------

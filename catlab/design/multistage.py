@@ -75,9 +75,13 @@ class Multistage(Selection):
 
     def stop_reasons(self, batch: Batch, reasons: Ints) -> Ints:
         inside = self._next_in_module(batch) != NO_ITEM
-        if not self.stop_inside and batch.given != batch.longest:
+        path = batch.note(PATH, len(self.panel.stages))[batch.places]
+        last = path[:, -1] > 0
+        if not self.stop_inside:
             reasons = np.where(inside, 0, reasons)
-        last = batch.note(PATH, len(self.panel.stages))[batch.places, -1] > 0
+            # In a replay, the items that were left out count toward max_items too.
+            sizes = (self._modules(batch) != NO_ITEM).sum(axis=2)
+            last |= sizes[1 + np.arange(path.shape[1]), path].sum(axis=1) == batch.longest
         return np.where(last & ~inside & (reasons == 0), Reason.end_of_form, reasons)
 
     def _route(self, batch: Batch, stage: int, path: Ints) -> Ints:

@@ -129,6 +129,11 @@ class Switch(Selection):
                 "A Switch cannot hold a multistage test, which would be left inside a module. "
                 "Use select=cl.Multistage(panel), or open with a cl.FixedForm."
             )
+        if then:
+            raise ValueError(
+                "A fixed form can only be the first rule of a Switch, since the rule before it "
+                "could use up its items. Open with the form, or give it alone."
+            )
         if first and first.whole and (self._turn or 0) > len(first.items):
             raise ValueError(
                 f"The form has {len(first.items)} item(s), and the switch comes after "
@@ -141,14 +146,12 @@ class Switch(Selection):
 
     @property
     def preassembled(self) -> Preassembled | None:
-        first, then = self.first.preassembled, self.then.preassembled
-        if not (first or then):
+        if (first := self.first.preassembled) is None:
             return None
-        items = tuple(item for fixed in (first, then) if fixed for item in fixed.items)
-        if not first or self._turn is None:
-            return Preassembled(items, ())
-        free = not then and (first.whole or first.then_free)
-        return Preassembled(items, first.opening[: self._turn], then_free=free)
+        if self._turn is None:
+            return Preassembled(first.items, ())
+        free = first.whole or first.then_free
+        return Preassembled(first.items, first.opening[: self._turn], then_free=free)
 
     def on_scale(self, scale: Scale) -> Selection:
         return Switch(self.first.on_scale(scale), self.then.on_scale(scale), self.when)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from catlab._support import machine, randomness
-from catlab._support.arrays import Ints
+from catlab._support.arrays import Floats, Ints
 from catlab.design.design import A_DESIGN, Design
 from catlab.engine.loop import Sitting
 from catlab.engine.responses import NOT_GIVEN, response_codes
@@ -17,6 +18,8 @@ from catlab.engine.sympson_hetter import availability
 from catlab.items.arguments import listed
 from catlab.items.pool import A_POOL, ItemPool
 from catlab.results.run import Run
+
+_LEARNED: deque[tuple[ItemPool, Design, Floats | None]] = deque(maxlen=8)
 
 
 class LiveTest:
@@ -67,7 +70,7 @@ class LiveTest:
         require_supply(A_POOL("pool", pool), A_DESIGN("design", design), 1)
         require_prior(pool, design)
         self.pool, self.design, self.seed = pool, design, randomness.given_or_fresh(seed)
-        rates = availability(pool, design, None, self.seed)
+        rates = _availability(pool, design, self.seed)
         self._sitting = Sitting(pool, design, np.arange(1), self.seed, {}, None, rates)
         self.estimate, self.se = float(self._sitting.batch.estimate[0]), float("inf")
         self._go_on([])
@@ -141,3 +144,14 @@ class LiveTest:
             f"LiveTest: {self.given} answered, estimate {self.estimate:.2f} "
             f"(SE {self.se:.2f}, D = {self.pool.D:g}), {state}"
         )
+
+
+def _availability(pool: ItemPool, design: Design, seed: int) -> Floats | None:
+    """With the solver it does not depend on the seed, so only the first person waits for it."""
+    for known, own, rates in _LEARNED:
+        if known is pool and own == design:
+            return rates
+    rates = availability(pool, design, None, seed)
+    if rates is not None and design.content_rule.needs_solver(pool, design.stop):
+        _LEARNED.append((pool, design, rates))
+    return rates

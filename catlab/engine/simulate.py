@@ -16,7 +16,7 @@ from catlab._support import prior_check, randomness, validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.workers import share_out
 from catlab.design.design import A_DESIGN, Design
-from catlab.engine.eligibility import administer_learning, learns
+from catlab.engine.eligibility import administer_learning, learns_in_run
 from catlab.engine.loop import Replayed, Simulated, on_scale, opening_of, sit
 from catlab.engine.responses import given_answers, response_matrix
 from catlab.engine.sympson_hetter import availability
@@ -100,7 +100,7 @@ def simulate(
     workers, seed = validate.count("workers", workers), randomness.given_or_fresh(seed)
     _fast.require_room(size, design.stop.shortest * keep_steps)
     control = design.exposure
-    if control and not (control.population or control.bands) and learns(pool, design):
+    if learns_in_run(pool, design):
         records = administer_learning(pool, design, source, size, seed, keep_steps)[0]
     else:
         rates = availability(pool, design, abilities, seed, recorded, truth) if control else None

@@ -10,7 +10,7 @@ from catlab._support import randomness
 from catlab._support.arrays import Floats, Ints
 from catlab._support.validate import Shortage
 from catlab.design.design import Design
-from catlab.engine.eligibility import administer_learning, learns
+from catlab.engine.eligibility import administer_learning
 from catlab.engine.loop import Replayed, Simulated, sit
 from catlab.engine.responses import NOT_GIVEN
 from catlab.engine.truth import Truth
@@ -22,8 +22,8 @@ from catlab.items.pool import ItemPool
 _ROUNDS = [(1500, 100, 30, 0.15), (12_000, 900, 12, 0.035)]
 _WORST_EXCESS = 0.075
 _QUANTILES = 200_000
-#: The uses of an item at the cap from which item eligibility learns, with the solver and without.
-_SLOW_USES, _QUICK_USES = 250, 4000
+#: With the solver, item eligibility learns from this many uses of an item at the cap.
+_SLOW_USES = 250
 
 
 def availability(
@@ -86,15 +86,14 @@ def availability(
         drawn = (own[(draws * len(own)).astype(int)] for own in bands)
         return np.array([exposure(people, seed, rates) for people in drawn])
 
-    if learns(pool, design):
-        slow = design.content_rule.needs_solver(pool, design.stop)
-        size = round((_SLOW_USES if slow else _QUICK_USES) / control.cap)
-        rng, learned = randomness.generator(seed, "calibration"), []
-        for own in bands:
-            trial, source = trial_of(rng.choice(own, size))
-            own_seed = int(rng.integers(2**62))
-            learned.append(administer_learning(pool, trial, source, size, own_seed, False)[1])
-        rates = np.min(learned, axis=0)
+    if design.content_rule.needs_solver(pool, design.stop):
+        size = round(_SLOW_USES / control.cap)
+        # Not the run's seed, so that live tests can share what takes so long to learn.
+        rng = randomness.generator(0, "calibration")
+        people = np.concatenate([rng.choice(own, size) for own in bands])
+        numbers, own_seed = np.arange(len(bands)).repeat(size), int(rng.integers(2**62))
+        trial, source = trial_of(people)
+        rates = administer_learning(pool, trial, source, len(people), own_seed, False, numbers)[1]
         # Aim under the cap by the noise in what was learned.
         return np.where(rates < 1, rates * (1 - (control.cap * size) ** -0.5), 1)
     return _rates(control.cap, len(pool), len(bands), seed, exposures)

@@ -149,3 +149,12 @@ def test_both_halves_of_the_real_reading_pool_can_meet_its_blueprint():
     halves = split(pool.replace(attributes=columns), 2, fixed(30, content=blueprint), examinees=20)
     assert (halves.table["length"] == 30).all()
     assert not set(halves.pools[0].attributes["STID"]) & set(halves.pools[1].attributes["STID"])
+
+
+def test_pools_that_run_out_of_items_are_not_called_parallel():
+    pool, design = (
+        cl.generate_pool(40, D=1.7, seed=1),
+        cl.Design(stop=cl.Stop(se=0.2, max_items=40)),
+    )
+    halves = cl.split_pool(pool, 2, design, cl.Normal(), examinees=100, seed=1)
+    assert not halves.parallel and "cannot all be used" in halves.findings[0]

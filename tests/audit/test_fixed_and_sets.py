@@ -9,6 +9,7 @@ from catlab.audit import samples
 from catlab.audit.design_words import in_words
 from catlab.audit.full_audit import Audit
 from catlab.audit.standards import noise_factor
+from catlab.engine import sample_sizes
 
 PEOPLE = cl.Normal(0, 1)
 SMALL = {"examinees": 100, "seed": 1}
@@ -78,12 +79,12 @@ def test_retirement_under_a_learned_cap_keeps_the_cap(monkeypatch):
 
 
 def test_slow_designs_get_fewer_examinees():
-    assert samples.usual_size(PASSAGES, IN_SETS) == samples.WITH_SLOW_SOLVER
-    assert samples.usual_size(PASSAGES, TEN) is None
+    assert sample_sizes.usual_size(PASSAGES, IN_SETS) == sample_sizes.WITH_SLOW_SOLVER
+    assert sample_sizes.usual_size(PASSAGES, TEN) is None
 
 
 def test_a_whole_audit_leaves_out_slow_advice_unless_its_size_is_stated(monkeypatch):
-    monkeypatch.setattr(samples, "WITH_SLOW_SOLVER", 100)
+    monkeypatch.setattr(sample_sizes, "WITH_SLOW_SOLVER", 100)
     bank = cl.inspect_bank(PLAIN.to_frame()[["b"]].assign(seconds=np.arange(60) % 7), D=1.7)
     rule = cl.ShadowTest([{"sum": "seconds", "most": 5}])
     design = cl.Design(content=rule, stop=cl.Stop(max_items=2))

@@ -90,6 +90,7 @@ NO_17 = cl.ShadowTest([{"attribute": "item", "value": 17, "most": 0}])
 @pytest.mark.parametrize(
     ("build", "message"),
     [
+        (lambda: cl.Switch(cl.MaxInformation(), cl.FixedForm([1]), cl.Mixed()), "the first rule"),
         (lambda: cl.FixedForm([]), "has no items"),
         (lambda: cl.FixedForm({1, 2}), "a list of item ids in order"),
         (lambda: cl.FixedForm("item1"), "a list of item ids in order"),

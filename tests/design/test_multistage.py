@@ -124,6 +124,12 @@ def test_a_replay_ends_at_a_module_that_was_not_answered():
     assert people[["path", "length"]].to_numpy().tolist() == [["1", 2], ["1-2-3", 5]]
 
 
+def test_a_shortened_replay_still_ends_with_a_module():
+    shorter = design(PANELS["estimate"], cl.Stop(max_items=4))
+    run = cl.simulate(POOL, shorter, responses=[np.nan] + [1] * 11)
+    assert run.steps["item"].tolist() == [1, 4, 5]
+
+
 def test_a_live_test_takes_the_path_of_a_simulated_one():
     run = cl.simulate(POOL, design(PANELS["number right"]), [0.5], seed=3)
     test = cl.LiveTest(POOL, run.design)

@@ -130,6 +130,17 @@ def test_items_come_in_the_stated_order_and_sets_whole_by_default(sets):
     assert ((taken == 0) | (taken == IN_SET.sum(axis=1)[:, None])).all() == bool(sets)
 
 
+def test_the_unit_of_a_sum_does_not_matter():
+    def tests_in(unit):
+        pool = small_pool(1)
+        pool = pool.replace(attributes={"time": pool.attributes["seconds"].astype(float) * unit})
+        content = cl.ShadowTest([{"sum": "time", "most": 260.5 * unit}])
+        run = cl.simulate(pool, cl.Design(content=content, stop=STOP), THETA, seed=1)
+        return run.steps["item"].tolist(), cl.assemble_form(pool, 6, blueprint=content)
+
+    assert tests_in(1e-9) == tests_in(1)
+
+
 def test_each_passes_over_the_values_that_its_own_condition_leaves_out():
     rows = [{"condition": "SKILL < 2", "each": "skill", "least": 3}]
     pool, design = small_pool(0), cl.Design(content=cl.ShadowTest(rows), stop=STOP)

@@ -54,14 +54,35 @@ def test_it_measures_as_well_as_sympson_hetter_in_any_order_of_abilities():
         assert ours == pytest.approx(theirs, rel=0.02)
 
 
-@pytest.mark.parametrize("bands", [None, [0.0]])
+@pytest.fixture
+def as_with_the_solver(monkeypatch):
+    monkeypatch.setattr("catlab.design.content.Content.needs_solver", lambda *_: True)
+
+
+@pytest.mark.usefixtures("as_with_the_solver")
+@pytest.mark.parametrize("bands", [None, [-1.0, 1.0]])
 def test_chances_learned_in_advance_hold_on_fresh_examinees(bands, monkeypatch):
-    monkeypatch.setattr("catlab.engine.sympson_hetter._QUICK_USES", 1000)
-    theta = cl.Normal().sample(8000, 2)
+    monkeypatch.setattr("catlab.engine.sympson_hetter._SLOW_USES", 1000)
+    theta = cl.Normal().sample(20_000, 2)
     run = run_of(cl.ItemEligibility(0.25, cl.Normal(), bands), theta)
     band = np.searchsorted(bands or [], theta)
     uses = run.steps.groupby([band[run.steps["examinee"]], "item"]).size().unstack()
     assert uses.div(np.bincount(band), axis=0).max(axis=None) == pytest.approx(0.25, abs=0.025)
+
+
+def test_people_who_get_no_test_do_not_loosen_the_cap():
+    answers = np.random.default_rng(1).integers(2, size=(600, 60)).astype(float)
+    answers[:300] = np.nan
+    run = run_of(cl.ItemEligibility(0.2), None, responses=answers)
+    assert run.items["exposure"].max() == pytest.approx(0.2, abs=0.01)
+
+
+@pytest.mark.usefixtures("as_with_the_solver")
+def test_live_tests_share_what_was_learned(monkeypatch):
+    run = run_of(cl.ItemEligibility(0.25, cl.Normal()), [0])
+    cl.LiveTest(POOL, run.design, seed=2)
+    monkeypatch.delattr("catlab.engine.live.availability")
+    assert cl.LiveTest(POOL, run.design, seed=1).item == run.steps["item"][0]
 
 
 def test_a_cap_that_the_tests_cannot_keep_is_refused():
