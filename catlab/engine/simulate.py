@@ -100,7 +100,7 @@ def simulate(
     workers, seed = validate.count("workers", workers), randomness.given_or_fresh(seed)
     _fast.require_room(size, design.stop.shortest * keep_steps)
     control = design.exposure
-    if learns_in_run(pool, design):
+    if control and learns_in_run(pool, design):
         records = administer_learning(pool, design, source, size, seed, keep_steps)[0]
     else:
         rates = availability(pool, design, abilities, seed, recorded, truth) if control else None
