@@ -18,6 +18,7 @@ from catlab.exercises.project.result import verdict
 from catlab.reports.notebooks import find_notebook, read_notebook
 
 SEED = 0
+SAME_AREAS = 6  # a case that has the areas of the practice case
 NOTHING = pd.DataFrame(columns=["content", "b", "count"])
 
 
@@ -186,12 +187,65 @@ def test_the_boards_examinees_are_fixed_and_in_no_rehearsal(case, good):
 
 def test_feedback_names_no_flaw(case, good):
     far = pd.DataFrame({"content": [good.flaws[2].area], "b": [4.5], "count": [3]})
-    result = quickly(case, far, cl.Design(stop=cl.Stop(max_items=5)))
+    result = quickly(case, far, good.design)
     words = " ".join(result.feedback)
     assert f"3 of the {case.brief.budget} new items" in words
     assert "examinees received: 3." in words
     assert not [area for area in case.brief.shares if area in words]
     assert "not accepted yet" in result._repr_html_()
+
+
+def test_a_design_without_the_shares_gets_no_advice_on_items_and_no_diagnosis(case, good):
+    unfinished = cl.Design(stop=cl.Stop(max_items=5))
+    content, wait = quickly(case, good.order, unfinished).feedback
+    assert "content rule" in content
+    assert "Correct the design first" in wait
+    with pytest.raises(ValueError, match="can hide the pool's flaws"):
+        case.by_area(unfinished)
+
+
+def test_two_cases_cannot_be_mixed(case, good):
+    practice = project.practice_case()
+    same_areas = project.case(SAME_AREAS)
+    assert same_areas.brief.shares.keys() == practice.brief.shares.keys()
+    run = cl.simulate(practice.pool, cl.Design(stop=cl.Stop(max_items=2)), np.zeros(5), seed=1)
+    for other in (case, same_areas):
+        with pytest.raises(ValueError, match="Did you mix the practice case"):
+            other.brief.measure(run)
+    with pytest.raises(ValueError, match="made from another brief"):
+        quickly(practice, NOTHING, good.design)
+
+
+def test_the_tables_of_a_case(case, good):
+    run, areas = case.simulate(good.design), case.by_area(good.design)
+    items = case.pool.to_frame().assign(exposure=run.items["exposure"].to_numpy())
+    for area, own in items.groupby("content"):
+        near = own[(own["b"] - case.brief.cut).abs() <= 0.5]
+        given = run.steps[run.steps["item"].isin(own["item"])]
+        expected = [len(own), len(near), near["a"].mean(), own["exposure"].max()]
+        expected.append(given["ipui"].mean())
+        assert areas.loc[area].tolist() == pytest.approx(expected, nan_ok=True)
+    before, after = (case.compare({"Ours": good.design}, x) for x in (None, good.order))
+    assert before["Limit"].tolist() == case.brief.limits.tolist()
+    assert before["Ours"].tolist() == case.brief.measure(run)[:5].tolist()
+    assert after.at["Mean SE", "Ours"] < case.brief.se < before.at["Mean SE", "Ours"]
+
+
+def test_a_typed_plan_is_read_or_its_slip_is_named(case, good):
+    assert case.order_from(good.order.to_numpy().tolist()).equals(good.order)
+    assert case.order_from([]).empty
+    area = good.flaws[0].area
+    for rows, words in [
+        ([[area, 1, 2], [area, 0, 7, 4]], "Row 2 .* decimal comma"),
+        ([area, 0.7, 4], "its own square brackets"),
+        ([[area, 0.7 - 4]], "missing"),
+        ([[0.7, area, 4]], "area must come first"),
+        ([[area, "0,7", 4]], "must be numbers"),
+        ([[area, 4, 0.7]], "count must be a whole number"),
+        (good.order, "must be a list of rows"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            case.order_from(rows)
 
 
 def test_bad_plans_are_refused(case, good):
@@ -205,7 +259,7 @@ def test_bad_plans_are_refused(case, good):
         (order.assign(b=np.nan), design, "b is nan"),
         (order.assign(content="cooking"), design, "cooking"),
         (order.drop(columns="b"), design, r"Add \['b'\]"),
-        ([["law", 0, 1]], design, "pd.DataFrame"),
+        ([["law", 0, 1]], design, "order_from"),
         (order, None, "design must be"),
         (order, cl.Design, "design must be"),
         (order, lambda pool: None, "design must be"),

@@ -41,7 +41,7 @@ KEYS = {
         lambda: _best(),
         why="The shadow test is Items 1, 3 and 6. The most informative item, Item 2, would leave "
         "time only for Item 5.",
-        hint="List the pairs of new items that need at most 100 seconds and are not enemy items.",
+        hint="Which pairs of Items 2 to 6 need at most 100 seconds, and are not enemy items?",
         mistakes={
             "That test takes the most informative item first. Another valid test has a higher "
             "total.": lambda: _INFORMATION[1] + _INFORMATION[2] + _INFORMATION[5],
@@ -63,7 +63,7 @@ KEYS = {
     4: multiple_choice(
         "c",
         a="IPUI is calculated at the interim estimates, so it needs no true abilities.",
-        b="A mean IPUI is a mean over examinees, and it can compare pools of any size.",
+        b="The mean IPUI of many examinees can compare pools. How did she choose this pool?",
         c="The winner was chosen partly for its Monte Carlo error. Test it on fresh examinees.",
     ),
 }

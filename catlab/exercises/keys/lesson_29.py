@@ -18,7 +18,8 @@ KEYS = {
         },
         tolerance=0.006,
         why="Above 3, the requirement is clearly met. Otherwise the verdict is unclear.",
-        hint="The Monte Carlo error is sd / √deliveries. Divide 0.25 − value by it.",
+        hint="The Monte Carlo error is sd / √deliveries. Do not round it, because it is very "
+        "small. Divide 0.25 − value by it.",
         mistakes={
             "That is the distance in SDs. The mean of many deliveries varies less than one "
             "delivery: divide the SD by √deliveries first.": (
@@ -35,7 +36,7 @@ KEYS = {
     2: Key(
         lambda length, before, after: length * (before / after) ** 2 - length,
         cases=[(20, 0.30, 0.27), (16, 0.28, 0.23), (30, 0.22, 0.21)],
-        why="Information is 1 / SE², so a small fall in the SE needs twice that rise in length.",
+        why="Information is about 1 / SE², so an SE that is 1% lower needs about 2% more items.",
         hint="The longer test has length · (before / after)² items. Subtract the present length.",
         mistakes={
             "That is the whole length of the longer test. Return only the extra items.": (

@@ -54,6 +54,8 @@ class Brief:
     se: float
     se_near_cut: float
     overlap: float
+    #: The a and b of each item in the case's pool. Two cases may have the same areas.
+    _items: frozenset[tuple[float, float]]
 
     @property
     def shares(self) -> dict[str, float]:
@@ -74,8 +76,15 @@ class Brief:
         """The value of each requirement in one `run`, then its IPUI and its own mean SE.
 
         The two SEs are the board's: it scores the answers by EAP, with the population as prior.
+        A run on the pool of another case is refused.
         """
         validate.kind("run", run, Run, "cl.simulate(pool, design, theta)")
+        own = self._items.intersection(zip(run.pool.a, run.pool.b, strict=True))
+        if 2 * len(own) < min(len(run.pool), len(self._items)):
+            raise ValueError(
+                "This run did not use the pool that belongs to this brief. Did you mix the "
+                "practice case with your own? Take the pool and the brief from the same case."
+            )
         people, exposure = run.examinees, run.items["exposure"].to_numpy()
         near, length = self.near_cut(people["theta"].to_numpy()), people["length"].to_numpy()
         if near.sum() < 2:
@@ -122,8 +131,8 @@ class Brief:
             "Budget": f"At most {self.budget} new items, at {COST:,} dollars each. The writers' "
             f"error in a difficulty has an SD of {MISS}.",
             "1. Length": f"At most {self.length} items.",
-            "2. Content": f"In every test: {shares}. Each count must be less than one item from "
-            "its share.",
+            "2. Content": f"In every test: {shares}. An area's count must differ from "
+            "share × length by less than 1.",
             "3. Precision": f"A mean SE of at most {self.se:.3f}.",
             "4. Near the cut": f"A mean SE of at most {self.se_near_cut:.3f}.",
             "5. Security": f"A test overlap rate of at most {self.overlap:.3f}.",

@@ -22,8 +22,9 @@ _ADVICE = {
     "is it low for many examinees, and do your new items go there?",
     "se_near_cut": "For the SE near the cut score, look only at the examinees there. Which area "
     "gives them the least information? Look at discrimination as well as difficulty.",
-    "overlap": "For the overlap, find the items with the highest exposure rates. Stronger exposure "
-    "control lowers them, but raises the SE. New items that can replace them lower both.",
+    "overlap": "For the overlap, find the area with the highest exposure rates. Stronger exposure "
+    "control, such as a larger randomesque size, lowers them but raises the SE. New items in that "
+    "area can lower both.",
 }
 _PAGE = """<div role="status"><p><b>{{ heading }}</b></p>{{ table|safe }}
 <ul>{% for line in feedback %}<li>{{ line }}</li>{% endfor %}</ul></div>"""
@@ -75,11 +76,14 @@ class Result:
     def feedback(self) -> list[str]:
         """What to look at next."""
         verdicts, means, brief = self.table["verdict"], self.deliveries.mean(), self.brief
+        if broken := [_ADVICE[name] for name in _EXACT if verdicts[name] != MET]:
+            # Under such a design, even the right items can look useless.
+            return [*broken, "Correct the design first. Until then, do not judge your new items."]
         lines = [_ADVICE[name] for name in verdicts.index[verdicts != MET]]
         if (verdicts == UNCLEAR).any():
             lines.append(
                 "“Unclear” means that the value is within three Monte Carlo errors of "
-                "its limit. The board accepts only a clear result, so leave more distance."
+                "its limit. The board accepts only a clear result, so try to lower the value."
             )
         if means["reported_se"] < 0.97 * means["se"]:
             lines.append(
@@ -120,6 +124,7 @@ class Result:
                 "Limit": format(limit, forms[0]),
                 "Value": format(value, forms[1]),
                 "Monte Carlo error": "" if name in _EXACT else f"{error:.4f}",
+                "Errors below": f"{(limit - value) / error:z.1f}" if error > 1e-9 else "",
             }
         return pd.DataFrame.from_dict(rows, orient="index")
 

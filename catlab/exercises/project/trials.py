@@ -29,7 +29,7 @@ def trial(
     deliveries: int,
     examinees: int,
 ) -> Result:
-    planned = _as_planned(pool, brief, order)
+    planned = as_planned(pool, brief, order)
     new, rows, exposures = len(planned) - len(pool), [], []
     for _ in range(deliveries):
         # The examinees come first, so that two plans meet the same ones.
@@ -37,16 +37,15 @@ def trial(
         theta, seed = brief.population.quantile(own.spread(examinees)), own.one_of(range(2**32))
         errors = Normal(0, MISS).quantile(own.shares(new).clip(1e-9))
         delivered = planned.replace(b=planned.b + np.r_[np.zeros(len(pool)), errors])
-        run = simulate(delivered, _design_for(delivered, design), theta, seed=seed)
+        run = simulate(delivered, design_for(delivered, design), theta, seed=seed)
         rows.append(brief.measure(run))
         exposures.append(run.items["exposure"].to_numpy()[len(pool) :])
     rare = int((np.mean(exposures, axis=0) < RARELY).sum())
     return Result(title, brief, pd.DataFrame(rows).rename_axis("delivery"), new, rare)
 
 
-def _as_planned(pool: ItemPool, brief: Brief, order: pd.DataFrame) -> ItemPool:
-    example = 'pd.DataFrame(rows, columns=["content", "b", "count"])'
-    validate.kind("The item-writing plan", order, pd.DataFrame, example)
+def as_planned(pool: ItemPool, brief: Brief, order: pd.DataFrame) -> ItemPool:
+    validate.kind("The item-writing plan", order, pd.DataFrame, "mine.order_from(rows)")
     as_asked = add_items(pool, order)
     if (new := len(as_asked) - len(pool)) > brief.budget:
         raise ValueError(
@@ -66,7 +65,7 @@ def _as_planned(pool: ItemPool, brief: Brief, order: pd.DataFrame) -> ItemPool:
     return typical
 
 
-def _design_for(pool: ItemPool, design: DesignOrMaker) -> Design:
+def design_for(pool: ItemPool, design: DesignOrMaker) -> Design:
     made = design(pool) if callable(design) and not isinstance(design, type) else design
     chosen = A_DESIGN("design", made)
     if isinstance(chosen.start, tuple):
@@ -74,4 +73,10 @@ def _design_for(pool: ItemPool, design: DesignOrMaker) -> Design:
             "The board has no earlier scores, so a design cannot have a start for each examinee. "
             "Give one number, such as the mean of the population."
         )
+    try:
+        chosen.content_rule.check(pool, chosen.stop)
+    except ValueError as problem:
+        raise ValueError(
+            f"The design does not suit this case. Was it made from another brief? {problem}"
+        ) from None
     return chosen
