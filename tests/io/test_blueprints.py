@@ -55,7 +55,7 @@ def test_every_test_from_the_example_meets_its_blueprint():
 
 @pytest.mark.parametrize(
     ("name", "theta"),
-    [("Seconds to answer", 0), ("Words to read", -1), ("One gives away the other", 0)],
+    [("Seconds to answer", 0), ("Words to read", -1), ("One reveals the other", 0)],
 )
 def test_the_example_s_sums_and_enemies_bind(name, theta):
     pool, table = cl.read_pool(cl.example("reading_bank.csv")), pd.read_csv(EXAMPLE, index_col=0)
