@@ -7,16 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from catlab._support.text import counted, first_few, listed
-from catlab.audit import fixed_items, parameter_words, wording
-from catlab.audit.checks import AT_LEAST, ERRING, checks
+from catlab.audit import figure_words, parameter_words, verdict_words, wording
+from catlab.audit.checks import checks
 from catlab.audit.evidence import Evidence
 from catlab.audit.parameter_error import ParameterEffect
-from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, Standards, adapts, first_trial
+from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, Standards, first_trial
 from catlab.audit.trial import Trial
 from catlab.calibration.plausible import checked_size
 from catlab.design.design import Design
-from catlab.design.optimum import OwnPeak
 from catlab.items.pool import ItemPool
 from catlab.items.reporting_scale import ReportingScale
 
@@ -228,126 +226,23 @@ class Diagnosis(Evidence, wording.Findings):
 
     def verdict(self) -> str:
         """Whether the pool does its job. It begins with Yes, No, Not fully or Not known."""
-        if not self.feasible:
-            return "No. The pool cannot run this test as it is designed."
-        if self.set_use and self.ignores_sets:
-            return f"Not known. {self.set_use.doubt()}"
-        doubt = " The result is close to a limit, so another simulation might differ."
-        doubt = doubt if self.close else ""
-        if self.sound:
-            if self.effect and self.effect.matters:
-                doubt = (
-                    " But it reports standard errors that are too small: with the error in its "
-                    f"item parameters, {parameter_words.coverage(self.effect)}.{doubt}"
-                )
-            job = "this test and these examinees" if self.subject == "pool" else "these examinees"
-            return f"Yes. The {self.subject} is sound: it does its job for {job}.{doubt}"
-        value, failed = self.checks["value"], self._causes
-        if "coverage" in failed:  # the other checks rest on the estimates
-            failed = ["coverage"]
-        elif {"weak_spot", "badly_served"} & set(failed):
-            failed = [name for name in failed if name != "under_floor"]
-        widest = value[["weak_spot", "badly_served"]].max()
-        who = "most" if value["badly_served"] > 0.5 else "many" if widest > 0.2 else "some"
-        buts = wording.failing(failed).replace("some examinees", f"{who} examinees")
-        grave = any(name in AT_LEAST or value[name] > 0.2 for name in failed)
-        runs = (
-            "pool can run this test" if self.subject == "pool" else f"{self.subject} can be given"
-        )
-        return f"{'No' if grave else 'Not fully'}. The {runs}, but {buts}.{doubt}"
+        return verdict_words.verdict(self)
 
     def faults(self) -> list[str]:
         """A sentence or two for each fault of the pool, the most serious first."""
-        value, failed, spots = self.measures["value"], self._causes, self.weak_spots
-        faults = wording.shortages(self.supply, self.cap) if not self.feasible else []
-        if not self.feasible and not faults:
-            faults.append(self.trial.refusal)
-        if self.set_use and self.ignores_sets:
-            faults.append(f"{self.set_use.drawn_on()} Every figure here is for such tests.")
-        if "coverage" in failed:
-            held, bias = wording.percent(value["coverage"]), self.scale.text(value["bias"], 2)
-            faults.append(
-                f"{self._if_exact} 95% intervals hold the true ability only {held} of the time, "
-                f"and scores are off by {bias} on average. Check the estimator's prior and bounds: "
-                "IPUI judges items at these estimates, and may flatter the pool."
-            )
-        faults += [self._erring(name) for name in failed if name.endswith(ERRING)]
-        if "ran_out" in failed:
-            faults.append(
-                f"{wording.percent(value['ran_out'])} of tests end early, as no item is left."
-            )
-        faults += [self._spot(spot) for spot in spots[spots["share"] > self.tolerance].itertuples()]
-        if "badly_served" in failed and "weak_spot" not in failed:
-            faults.append(
-                f"There is no single weak spot, but {wording.percent(self.badly_served)} of "
-                "examinees would be better served by well-targeted items of the usual quality."
-            )
-        if "missed_se" in failed:
-            faults.append(self._missed_se())
-        for name in (name for name in failed if name == self.reliability[0]):
-            where = " near the cut score" if name.endswith("cut") else ""
-            faults.append(
-                f"{self._if_exact} reliability{where} is {wording.signed(self.reliability[1], 2)}, "
-                f"and at least {self.standards.reliability:g} is required. "
-                "A longer test, or items of higher discrimination, would raise it."
-            )
-        if "under_floor" in failed and not {"weak_spot", "badly_served"} & set(failed):
-            faults.append(
-                f"{wording.percent(value['under_floor'])} of examinees are under the IPUI "
-                f"threshold. {self._why_under()}"
-            )
-        return faults
+        return verdict_words.faults(self)
 
     def minor_gaps(self) -> list[str]:
         """A sentence on the largest weak spot that affects 1% or more, but is no fault."""
-        lesser = self.weak_spots[self.weak_spots["share"].between(0.01, self.tolerance)]
-        return [f"A minor gap: t{self._spot(spot)[1:]}" for spot in lesser[:1].itertuples()]
+        return verdict_words.minor_gaps(self)
 
     def cautions(self) -> list[str]:
         """Sentences on what is useful to know but is no fault, such as overexposed items."""
-        value, status = self.measures["value"], self.items["status"].value_counts()
-        notes = []
-        if "overexposed" in status:
-            seen = counted(status["overexposed"], "item is", "items are")
-            limit, most = map(wording.percent, (self.overexposed_above, value["exposure_max"]))
-            notes.append(
-                f"{seen} seen by more than {limit} of examinees, and the most used by {most}. "
-                "That matters if the items must stay secret."
-            )
-        notes += [*fixed_items.cautions(self.run), *self.exposure_in_bands(), *self.set_findings()]
-        untested = self.by_area.index[self.by_area["per_test"] == 0].tolist()
-        if untested:
-            notes.append(f"No test has an item from these areas: {first_few(untested)}.")
-        if (rule := self.trial.asked.content_rule).counted - {"content"}:
-            sets = ", or the limits on sets," * (rule.set_attribute is not None)
-            notes.append(
-                "Weak spots are traced to content areas only. A row of the blueprint that counts "
-                f"something else{sets} may be the true cause."
-            )
-        doubtful = value["coverage"] < 0.93 - 2 * self.measures["mc_error"]["coverage"]
-        if doubtful and "coverage" not in self.failed:
-            notes.append(
-                f"{self._if_exact} 95% intervals hold the true ability "
-                f"{wording.percent(value['coverage'])} of the time, so the reported standard "
-                "errors mislead."
-            )
-        return notes
+        return figure_words.cautions(self)
 
     def exposure_in_bands(self) -> list[str]:
         """Sentences on a band of ability in which the overall exposure cap does not hold."""
-        worst = self.exposure_by_ability.sort_values(["over_80", "over_cap"]).tail(1)
-        banded = getattr(self.run.design.exposure, "bands", None)
-        if self.run.design.exposure_cap == 1 or banded or not worst["over_cap"].item():
-            return []
-        mostly = worst["over_80"].item()
-        count, share = (mostly, 0.8) if mostly else (worst["over_cap"].item(), self.cap)
-        return [
-            "The cap is for all examinees together. Among those "
-            f"{wording.with_ability(worst.index[0], self.scale)}, "
-            f"{counted(count, 'item is', 'items are')} seen by more than "
-            f"{wording.percent(share)}. A cap can also be set for each band of ability. That "
-            "costs precision, so audit the pool again with it."
-        ]
+        return figure_words.exposure_in_bands(self)
 
     def set_findings(self) -> list[str]:
         """Sentences on the use of item sets, such as passages, if there are any."""
@@ -371,9 +266,7 @@ class Diagnosis(Evidence, wording.Findings):
 
     def overview(self) -> str:
         """The test length, the precision, any decisions and the IPUI, in a few sentences."""
-        caveat = [wording.AS_EXACT] if self.effect else []
-        targeting = [self._targeting(), *fixed_items.how_judged(self.run.design)]
-        return " ".join([self._precision(), *self._decisions(), *targeting, *caveat])
+        return figure_words.overview(self)
 
     def parameter_findings(self) -> list[str]:
         """Sentences on what the error in the item parameters does, if that error is known."""
@@ -385,112 +278,3 @@ class Diagnosis(Evidence, wording.Findings):
         flaws += [self.remedies()["python"]] if self.ignores_sets else []
         erring = [" ".join(self.parameter_findings())] if self.effect else []
         return [self.verdict(), *flaws, self.overview(), *erring, *self.cautions()]
-
-    @property
-    def _causes(self) -> list[str]:
-        """The failed checks. Parameter error is not blamed for what fails without it too."""
-        failed = self.failed
-        return [x for x in failed if not (x.endswith(ERRING) and x.removesuffix(ERRING) in failed)]
-
-    @property
-    def _if_exact(self) -> str:
-        return "Even with the parameters taken as exact, the" if self.effect else "The"
-
-    def _erring(self, check: str) -> str:
-        value, limit = self.checks["value"][check], self.checks["limit"][check]
-        if self.effect and check.startswith("coverage"):
-            fault = f"{parameter_words.coverage(self.effect)}, and at least {limit:.0%} is required"
-        else:
-            where = " near the cut score" * ("near_cut" in check)
-            fault = (
-                f"the reliability{where} is {wording.signed(value, 3)}, and at least {limit:g} is "
-                "required"
-            )
-        return f"With the error in the item parameters, {fault}."
-
-    def _precision(self) -> str:
-        value, ceded = self.measures["value"], self.concessions
-        text = (
-            f"{f'Simulated {ceded}, tests' if ceded else 'Tests'} average "
-            f"{round(value['length'], 1):g} item{'' if value['length'] == 1 else 's'}, "
-            f"with a standard error of {self.scale.text(value['se'], 3)}"
-        )
-        if value["reliability"] > 0 and value["fidelity"] > 0:
-            text += f" and a reliability of {value['reliability']:.2f}"
-        if self.standards.se is not None:
-            target = self.scale.text(self.scale.sd * self.standards.se)
-            text += f"; {wording.percent(value['missed_se'])} of them miss the target of {target}"
-        return f"{text}."
-
-    def _decisions(self) -> list[str]:
-        if not self.cuts:
-            return []
-        right, same = (f"{self.measures['value'][x]:.1%}" for x in ("accuracy", "consistency"))
-        cuts = [self.scale.text(cut) for cut in self.cuts]
-        if len(cuts) == 1:
-            return [
-                f"At the cut score of {cuts[0]}, {right} of decisions are correct, and {same} of "
-                "examinees would get the same decision at a second sitting."
-            ]
-        each = [f"{x:.1%} at {cut}" for x, cut in zip(self.by_cut["accuracy"], cuts, strict=True)]
-        return [
-            f"The share of correct decisions at each cut score is {listed(each)}. In all, {right} "
-            f"of examinees are placed at the correct level, and {same} would get the same level at "
-            "a second sitting."
-        ]
-
-    def _targeting(self) -> str:
-        value, optimum = self.measures["value"], self.run.design.optimum
-        under = (
-            f"{wording.percent(value['under_floor'])} of examinees are under the IPUI threshold of "
-            f"{self.floor:g}"
-        )
-        if self.standards.by_target:
-            place = self.standards.fixed_target
-            aim = "does not always target that estimate"
-            if place is not None:
-                aim = f"targets {self.scale.text(self.scale.score(place), 1)} for everyone"
-            return (
-                f"The IPUI is {value['ipui']:.3f}. It judges items at each examinee's estimate, "
-                f"but the selection rule {aim}. "
-                f"With items also judged at the rule's target, {under}."
-            )
-        perfect = (
-            "a perfectly targeted item" if optimum == OwnPeak() else f"a perfect item ({optimum})"
-        )
-        text = f"The IPUI is {value['ipui']:.3f}, where 1 is {perfect} at every step; {under}."
-        excused = value["under_floor"] > max(self.tolerance, 2 * self.badly_served)
-        if excused and "under_floor" not in self.failed:
-            return f"{text} {self._why_under()}"
-        return text
-
-    def _why_under(self) -> str:
-        if fixed := fixed_items.why_under(self.run):
-            return fixed
-        if not adapts(self.run):
-            return "The cause is the selection rule, which does not target its items."
-        if self.run.design.optimum != OwnPeak():
-            return (
-                "For most of them the cause is not a lack of items: the design's standard for a "
-                "perfect item asks for more than targeting, or for another target."
-            )
-        return (
-            "For most of them the cause is not a lack of items: they got highly discriminating "
-            "items, which told more than well-targeted items of the usual quality would have."
-        )
-
-    def _missed_se(self) -> str:
-        bands = self.by_band["missed_se"]
-        text = (
-            f"{wording.percent(self.measures['value']['missed_se'])} of tests miss the target "
-            "standard error"
-        )
-        if len(bands) > 1 and bands.min() < 0.9:
-            who = wording.with_ability(str(bands.idxmax()), self.scale)
-            text += f", and {wording.percent(bands.max())} among examinees {who}"
-        return f"{text}."
-
-    def _spot(self, spot: Any) -> str:
-        ratings = bool((self.run.pool.model.top > 1).all())
-        in_sets = self.run.design.content_rule.set_attribute is not None
-        return wording.weak_spot(spot, ratings, self.scale, self.subject, in_sets)
