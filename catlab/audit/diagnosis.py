@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from catlab.audit import figure_words, parameter_words, verdict_words, wording
-from catlab.audit.checks import checks
-from catlab.audit.evidence import Evidence
-from catlab.audit.parameter_error import ParameterEffect
-from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, Standards, first_trial
+from catlab.audit.judgement import Judgement
+from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, first_trial
 from catlab.audit.trial import Trial
 from catlab.calibration.plausible import checked_size
 from catlab.design.design import Design
@@ -112,7 +107,7 @@ def diagnose(
     return found
 
 
-class Diagnosis(Evidence, wording.Findings):
+class Diagnosis(Judgement, wording.Findings):
     """The verdict on a pool, and the tables behind it.
 
     `diagnose` makes it; you do not need to call this class yourself. Printing it shows its
@@ -182,47 +177,9 @@ class Diagnosis(Evidence, wording.Findings):
     [[60, 10, 0]]
     """
 
-    def __init__(
-        self,
-        trial: Trial,
-        standards: Standards,
-        calibration_size: int | None = None,
-        *,
-        as_exact: bool = False,
-    ) -> None:
-        super().__init__(trial, standards)
-        known = calibration_size is not None or self.run.pool.standard_errors is not None
-        self.effect = ParameterEffect(self, calibration_size) if known and not as_exact else None
-
     def of(self, trial: Trial) -> Diagnosis:
         """The diagnosis of another `trial` by the same standards, with its parameters as exact."""
         return Diagnosis(trial, self.standards, as_exact=True)
-
-    @property
-    def parameter_error(self) -> pd.DataFrame | None:
-        """The precision with exact parameters and with their error, if that is known."""
-        return None if self.effect is None else self.effect.table
-
-    @cached_property
-    def checks(self) -> pd.DataFrame:
-        """What the verdict rests on: each check's `value`, `limit`, and whether it is `met`."""
-        return checks(self, self.effect)
-
-    @property
-    def failed(self) -> list[str]:
-        """The names of the checks that are not met."""
-        return self.checks.index[~self.checks["met"]].tolist()
-
-    @property
-    def sound(self) -> bool:
-        """Whether the pool does its job."""
-        return self.feasible and not self.failed
-
-    @property
-    def close(self) -> bool:
-        """Whether another simulation of this size might give the other verdict."""
-        close = self.checks["close"]
-        return self.feasible and bool(close[self.failed].all() if self.failed else close.any())
 
     def verdict(self) -> str:
         """Whether the pool does its job. It begins with Yes, No, Not fully or Not known."""
@@ -235,6 +192,10 @@ class Diagnosis(Evidence, wording.Findings):
     def minor_gaps(self) -> list[str]:
         """A sentence on the largest weak spot that affects 1% or more, but is no fault."""
         return verdict_words.minor_gaps(self)
+
+    def only_targeting(self) -> list[str]:
+        """Sentences for a form or a panel that fails no check but those on targeting."""
+        return verdict_words.only_targeting(self)
 
     def cautions(self) -> list[str]:
         """Sentences on what is useful to know but is no fault, such as overexposed items."""
@@ -274,7 +235,7 @@ class Diagnosis(Evidence, wording.Findings):
 
     def findings(self) -> list[str]:
         """The verdict, the faults, any minor gap, the figures and the cautions, as a list."""
-        flaws = [*self.faults(), *self.minor_gaps()]
+        flaws = [*self.faults(), *self.minor_gaps(), *self.only_targeting()]
         flaws += [self.remedies()["python"]] if self.ignores_sets else []
         erring = [" ".join(self.parameter_findings())] if self.effect else []
         return [self.verdict(), *flaws, self.overview(), *erring, *self.cautions()]

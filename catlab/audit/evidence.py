@@ -39,7 +39,9 @@ class Evidence:
         steps, self._unit = service(trial), span.unit(self.run.pool)
         spots = weak_spots(steps, self.run.examinees["theta"], self.floor, self._unit)
         self.weak_spots = self.scale.table(spots)
-        self.badly_served = float(badly_served(steps, self.floor, ["examinee"])["bad"].mean())
+        # Those whose test ends within a fixed opening have no row.
+        bad = badly_served(steps, self.floor, ["examinee"])["bad"]
+        self.badly_served = float(bad.sum() / len(self.run))
 
     @property
     def feasible(self) -> bool:

@@ -1,25 +1,19 @@
 """A diagnosis in sentences: its main figures, and what is useful to know but is no fault."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from catlab._support.text import counted, first_few, listed
 from catlab.audit import fixed_items, wording
+from catlab.audit.judgement import Judgement
 from catlab.audit.verdict_words import if_exact, why_under
 from catlab.design.optimum import OwnPeak
 
-if TYPE_CHECKING:
-    from catlab.audit.diagnosis import Diagnosis
 
-
-def overview(found: Diagnosis) -> str:
+def overview(found: Judgement) -> str:
     caveat = [wording.AS_EXACT] if found.effect else []
     targeting = [_targeting(found), *fixed_items.how_judged(found.run.design)]
     return " ".join([_precision(found), *_decisions(found), *targeting, *caveat])
 
 
-def cautions(found: Diagnosis) -> list[str]:
+def cautions(found: Judgement) -> list[str]:
     value, status = found.measures["value"], found.items["status"].value_counts()
     notes = []
     if "overexposed" in status:
@@ -29,11 +23,12 @@ def cautions(found: Diagnosis) -> list[str]:
             f"{seen} seen by more than {limit} of examinees, and the most used by {most}. "
             "That matters if the items must stay secret."
         )
-    notes += [*fixed_items.cautions(found.run), *exposure_in_bands(found), *found.set_findings()]
+    notes += [*fixed_items.cautions(found.run), *exposure_in_bands(found)]
+    notes += found.set_use.findings() if found.set_use else []
     untested = found.by_area.index[found.by_area["per_test"] == 0].tolist()
     if untested:
         notes.append(f"No test has an item from these areas: {first_few(untested)}.")
-    if (rule := found.trial.asked.content_rule).counted - {"content"}:
+    if (rule := found.run.design.content_rule).counted - {"content"}:
         sets = ", or the limits on sets," * (rule.set_attribute is not None)
         notes.append(
             "Weak spots are traced to content areas only. A row of the blueprint that counts "
@@ -49,7 +44,7 @@ def cautions(found: Diagnosis) -> list[str]:
     return notes
 
 
-def exposure_in_bands(found: Diagnosis) -> list[str]:
+def exposure_in_bands(found: Judgement) -> list[str]:
     worst = found.exposure_by_ability.sort_values(["over_80", "over_cap"]).tail(1)
     banded = getattr(found.run.design.exposure, "bands", None)
     if found.run.design.exposure_cap == 1 or banded or not worst["over_cap"].item():
@@ -65,7 +60,7 @@ def exposure_in_bands(found: Diagnosis) -> list[str]:
     ]
 
 
-def _precision(found: Diagnosis) -> str:
+def _precision(found: Judgement) -> str:
     value, ceded = found.measures["value"], found.concessions
     text = (
         f"{f'Simulated {ceded}, tests' if ceded else 'Tests'} average "
@@ -80,7 +75,7 @@ def _precision(found: Diagnosis) -> str:
     return f"{text}."
 
 
-def _decisions(found: Diagnosis) -> list[str]:
+def _decisions(found: Judgement) -> list[str]:
     if not found.cuts:
         return []
     right, same = (f"{found.measures['value'][x]:.1%}" for x in ("accuracy", "consistency"))
@@ -98,7 +93,7 @@ def _decisions(found: Diagnosis) -> list[str]:
     ]
 
 
-def _targeting(found: Diagnosis) -> str:
+def _targeting(found: Judgement) -> str:
     value, optimum = found.measures["value"], found.run.design.optimum
     under = (
         f"{wording.percent(value['under_floor'])} of examinees are under the IPUI threshold of "

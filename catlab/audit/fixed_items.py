@@ -4,6 +4,7 @@ import numpy as np
 
 from catlab._support.arrays import Bools
 from catlab._support.text import counted
+from catlab.audit.wording import percent
 from catlab.design.design import Design
 from catlab.engine.loop import opening_of
 from catlab.results.run import Run
@@ -39,6 +40,10 @@ def why_under(run: Run) -> str:
         return "A form cannot follow the estimate, whatever else the pool holds."
     if kind == "panel":
         return "A panel follows the estimate only between modules, whatever else the pool holds."
+    if _opening_varies(run):
+        return "The cause may be the fixed opening, which cannot follow the estimate."
+    if _ended_in_opening(run) == 1:
+        return "The fixed opening cannot follow the estimate, whatever else the pool holds."
     if free.all():
         return ""
     return (
@@ -50,12 +55,7 @@ def why_under(run: Run) -> str:
 def cautions(run: Run) -> list[str]:
     kind, fixed = subject(run.design), run.design.select.preassembled
     if kind == "pool":
-        if not (opening := _opening(run)):
-            return []
-        return [
-            f"Everyone gets the same fixed opening of {counted(opening)}. No exposure control "
-            "and no new item changes it, so weak spots are sought in the rest of the test."
-        ]
+        return _on_opening(run)
     given = int((run.items["exposure"] > 0).sum())
     notes = [
         f"The {kind} gave {given:,} of the pool's {counted(len(run.pool))}. Exposure control "
@@ -68,6 +68,37 @@ def cautions(run: Run) -> list[str]:
         "A form cannot follow the estimate. Items that would suit one range of ability are off "
         "target for the others, so other items may only move a weak spot.",
     ]
+
+
+def _on_opening(run: Run) -> list[str]:
+    if _opening_varies(run):
+        return [
+            "The fixed opening has no fixed length, so weak spots are sought in the whole test. "
+            "The opening may be the true cause of one."
+        ]
+    if not (opening := _opening(run)):
+        return []
+    if (ended := _ended_in_opening(run)) == 1:
+        return [
+            f"Every test ended within the fixed opening of {counted(opening)}, so this audit says "
+            "nothing about the rest of the pool."
+        ]
+    who, early = "Everyone gets", ""
+    if ended:
+        who, early = "Everyone begins with", f", and {percent(ended)} of tests end within it"
+    return [
+        f"{who} the same fixed opening of {counted(opening)}{early}. No exposure control and no "
+        "new item changes it, so weak spots are sought in the rest of the test."
+    ]
+
+
+def _opening_varies(run: Run) -> bool:
+    fixed = run.design.select.preassembled
+    return bool(fixed and not fixed.then_free)
+
+
+def _ended_in_opening(run: Run) -> float:
+    return float((run.examinees["length"] <= _opening(run)).mean())
 
 
 def _opening(run: Run) -> int:

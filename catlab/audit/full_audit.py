@@ -139,6 +139,7 @@ class Audit:
         spare = self.retirement if controlled and found.sound else None
         sections = {
             "How to get a verdict.": list(found.remedies().values()),
+            "What the verdict means.": found.only_targeting(),
             "How well it measures.": [found.overview()],
             "Error in the item parameters.": found.parameter_findings(),
             "On real answers.": self.replay.findings() if self.replay else [],

@@ -7,6 +7,8 @@ from catlab.audit.fixed_items import subject
 from catlab.design.design import A_DESIGN, Design
 from catlab.items.pool import A_POOL, ItemPool
 
+_VARYING = "if a fixed opening has no fixed length. End it with when=cl.AfterItems(k)."
+
 
 def why_no_plan(pool: ItemPool, design: Design) -> str:
     none, kind = "No item-writing plan can be made", _kind(pool, design)
@@ -16,11 +18,12 @@ def why_no_plan(pool: ItemPool, design: Design) -> str:
     )
     if kind in ("form", "panel"):
         return (
-            f"{none} for a {kind}: it names its items, so it would never give a new one. Assemble "
-            f"it again with cl.assemble_{kind}, or audit the pool with an adaptive test."
+            f"{none} for a {kind}: it names its items, so it would never give a new one. To "
+            f"choose other items for it, use cl.assemble_{kind}. For a plan, audit the pool with "
+            "an adaptive test."
         )
-    if kind == "mixed":
-        return f"{none} for a test that uses a fixed form other than as its opening."
+    if kind == "varying opening":
+        return f"{none} {_VARYING}"
     if kind == "sets":
         return (
             f"{none} for items that are given in sets: the search orders single items, and a new "
@@ -46,12 +49,13 @@ def why_no_retirement(pool: ItemPool, design: Design) -> str:
             f"{none} for a {kind}: it needs every item that it names, and it says nothing about "
             "the worth of the others. Audit the pool with an adaptive test."
         )
-    if kind == "mixed":
-        return f"{none} for a test that uses a fixed form other than as its opening."
+    if kind == "varying opening":
+        return f"{none} {_VARYING}"
     if kind == "sets":
         return (
             f"{none} for items that are given in sets: the search drops single items, which would "
-            "break up sets. To try the pool without some sets, leave them out and audit it again."
+            "break up sets. To try the pool without some sets, leave them out and audit it again. "
+            "If the blueprint names any of their items, such as enemies, take those out of it too."
         )
     if kind == "groups":
         return (
@@ -67,6 +71,6 @@ def _kind(pool: ItemPool, design: Design) -> str:
     if fixed and subject(design) != "pool":
         return subject(design)
     if fixed and not fixed.then_free:
-        return "mixed"
+        return "varying opening"
     grouped = len(np.unique(rule.together(A_POOL("pool", pool)))) < len(pool)
     return "sets" if rule.set_attribute else "groups" if grouped else "pool"

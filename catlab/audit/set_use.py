@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from catlab._support.arrays import Ints
-from catlab._support.text import counted
+from catlab._support.text import counted, listed
 from catlab.audit.trial import Trial
 from catlab.audit.wording import percent
 from catlab.design.finder import Finder
@@ -17,6 +18,7 @@ from catlab.items.pool import label_text
 
 #: The audit page's menu, and its choices.
 MENU, TOGETHER, SEPARATE = "Item sets", "Given together", "Items are separate"
+_USUAL_PER_SET = 5
 
 
 class SetUse:
@@ -26,6 +28,7 @@ class SetUse:
         self._run, self.column, self._separate = trial.run, column, separate
         self._finder, fixed = Finder(trial.run.pool), trial.asked.select.preassembled
         self._named, steps = bool(fixed and fixed.whole), trial.run.steps
+        self._asked = trial.asked
         self._in_force = trial.used.content == trial.asked.content
         self._set_of: Ints = self._finder.codes(column)
         given = steps[["examinee"]].assign(set=self._set_of[trial.run.item_positions])
@@ -87,21 +90,45 @@ class SetUse:
                 "command": "For catlab audit, that is --separate-items.",
             }
         name = self.column if self.column.isidentifier() else repr(self.column)
+        stop = self._asked.stop
+        length = stop.max_items or round(self._run.examinees["length"].mean())
+        count, least, most = self._example(length)
+        fixed = f" Such tests have one length, so use stop=cl.Stop(max_items={length})."
+        clashing = {
+            "--balance": self._asked.content is not None and self._asked.content_rule.effort == 1,
+            "--se": stop.se is not None,
+            "--confidence": bool(stop.cuts),
+            "--min-length": 1 < stop.min_items < length,
+        }
+        flags = [flag for flag, given in clashing.items() if given]
+        leave_out = f" Leave out {listed(flags)}." if flags else ""
         return {
             "python": (
                 "In Python, give the design content=cl.read_blueprint(FILE), or content="
-                f"cl.ShadowTest(sets=cl.ItemSets({self.column!r}, count=6, items=(4, 6))) with "
-                f"your own numbers. {separate} pass separate_items=True."
+                f"cl.ShadowTest(sets=cl.ItemSets({self.column!r}, count={count}, "
+                f"items=({least}, {most}))) with your own numbers."
+                f"{fixed * (stop.shortest != stop.max_items)} {separate} pass separate_items=True."
             ),
             "command": (
-                f"With catlab audit, give --blueprint FILE, or --sets {name} --set-count 6 "
-                f"--set-items 4,6 with your own numbers. {separate} add --separate-items."
+                f"With catlab audit, give --blueprint FILE, or --sets {name} --set-count {count} "
+                f"--set-items {least},{most} with your own numbers.{leave_out} "
+                f"{separate} add --separate-items."
             ),
             "page": (
                 f"On the audit page, set “{MENU}” to “{TOGETHER}” in step 2, and fill in the two "
                 f"boxes under it. {separate} choose “{SEPARATE}”."
             ),
         }
+
+    def _example(self, length: int) -> tuple[int, int, int]:
+        """A number of sets, and the least and most items from each, that can fill a test."""
+        sizes = np.sort(self.table["items"].to_numpy())[::-1]
+        each = min(_USUAL_PER_SET, int(np.median(sizes)))
+        count, most = min(math.ceil(length / each), len(sizes)), each + 1
+        alone = (self._set_of < 0).sum()
+        while sizes[:count].clip(max=most).sum() + alone < min(length, len(self._set_of)):
+            count, most = (count, most + 1) if most < sizes[0] else (count + 1, most)
+        return count, int(max(min(each - 1, length // count, sizes[count - 1]), 1)), most
 
     def findings(self) -> list[str]:
         """Sentences on the use of the sets, unless they are the fault."""

@@ -35,7 +35,7 @@ class Trial:
                 run = sample.sit(pool, used)
                 break
             except Shortage as shortage:
-                refusal = refusal or str(shortage)
+                refusal = refusal or _as_sentences(str(shortage))
         if not refusal and (share := _stranded(run)) > _RUNNING_OUT:
             refusal = f"An area runs out of items in {share:.0%} of tests."
         return cls(run, sample, design, used, refusal)
@@ -86,6 +86,13 @@ class Trial:
         """The fewest items that a test of this length takes from each of the `groups`."""
         least = self.asked.content_rule.per_area(self.run.pool, length) | {ANY_AREA: length}
         return pd.Series(least).reindex(pd.unique(self.groups), fill_value=0)
+
+
+def _as_sentences(message: str) -> str:
+    """A message that ends in a list, on one line, since a report puts it into a paragraph."""
+    lead, *entries = message.split("\n- ")
+    numbered = "; ".join(f"({number}) {x}" for number, x in enumerate(entries, 1))
+    return f"{lead} {numbered.rstrip('.')}." if entries else message
 
 
 def _stranded(run: Run) -> float:

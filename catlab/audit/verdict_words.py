@@ -1,19 +1,17 @@
 """A diagnosis in sentences: its verdict, and the faults behind it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from catlab.audit import fixed_items, parameter_words, wording
 from catlab.audit.checks import AT_LEAST, ERRING
+from catlab.audit.judgement import Judgement
 from catlab.audit.standards import adapts
 from catlab.design.optimum import OwnPeak
 
-if TYPE_CHECKING:
-    from catlab.audit.diagnosis import Diagnosis
+_WEAK = ["weak_spot", "badly_served"]
 
 
-def verdict(found: Diagnosis) -> str:
+def verdict(found: Judgement) -> str:
     if not found.feasible:
         return "No. The pool cannot run this test as it is designed."
     if found.set_use and found.ignores_sets:
@@ -31,9 +29,9 @@ def verdict(found: Diagnosis) -> str:
     value, failed = found.checks["value"], _causes(found)
     if "coverage" in failed:  # the other checks rest on the estimates
         failed = ["coverage"]
-    elif {"weak_spot", "badly_served"} & set(failed):
+    elif _weak_spots_explain_floor(found):
         failed = [name for name in failed if name != "under_floor"]
-    widest = value[["weak_spot", "badly_served"]].max()
+    widest = value[_WEAK].max()
     who = "most" if value["badly_served"] > 0.5 else "many" if widest > 0.2 else "some"
     buts = wording.failing(failed).replace("some examinees", f"{who} examinees")
     grave = any(name in AT_LEAST or value[name] > 0.2 for name in failed)
@@ -41,9 +39,11 @@ def verdict(found: Diagnosis) -> str:
     return f"{'No' if grave else 'Not fully'}. The {runs}, but {buts}.{doubt}"
 
 
-def faults(found: Diagnosis) -> list[str]:
+def faults(found: Judgement) -> list[str]:
     value, failed, spots = found.measures["value"], _causes(found), found.weak_spots
-    faults = wording.shortages(found.supply, found.cap) if not found.feasible else []
+    # With sets, what a test took from an area may be chance; the solver names the real limit.
+    by_area = not (found.feasible or found.trial.asked.content_rule.set_attribute)
+    faults = wording.shortages(found.supply, found.cap) if by_area else []
     if not found.feasible and not faults:
         faults.append(found.trial.refusal)
     if found.set_use and found.ignores_sets:
@@ -75,7 +75,7 @@ def faults(found: Diagnosis) -> list[str]:
             f"and at least {found.standards.reliability:g} is required. "
             "A longer test, or items of higher discrimination, would raise it."
         )
-    if "under_floor" in failed and not {"weak_spot", "badly_served"} & set(failed):
+    if "under_floor" in failed and not _weak_spots_explain_floor(found):
         faults.append(
             f"{wording.percent(value['under_floor'])} of examinees are under the IPUI "
             f"threshold. {why_under(found)}"
@@ -83,22 +83,49 @@ def faults(found: Diagnosis) -> list[str]:
     return faults
 
 
-def minor_gaps(found: Diagnosis) -> list[str]:
+def minor_gaps(found: Judgement) -> list[str]:
     lesser = found.weak_spots[found.weak_spots["share"].between(0.01, found.tolerance)]
     return [f"A minor gap: t{_spot(found, spot)[1:]}" for spot in lesser[:1].itertuples()]
 
 
-def _causes(found: Diagnosis) -> list[str]:
+def only_targeting(found: Judgement) -> list[str]:
+    if found.subject == "pool" or not found.feasible or found.sound:
+        return []
+    if not set(found.failed) <= {*_WEAK, "under_floor"}:
+        return []
+    follows = {
+        "form": "cannot follow the estimate",
+        "panel": "follows the estimate only between modules",
+    }
+    return [
+        f"The {found.subject} fails only the checks on targeting, which are those of an adaptive "
+        f"test. It passes every other check, such as reliability. A {found.subject} "
+        f"{follows[found.subject]}, so even the most precise one can fail on targeting. If that "
+        "is accepted, compare it with others by its standard error at each ability."
+    ]
+
+
+def _weak_spots_explain_floor(found: Judgement) -> bool:
+    """Whether examinees under the IPUI threshold are no fault apart from the weak spots."""
+    design, value = found.run.design, found.checks["value"]
+    # Fixed items and sets can put everyone under it, however small the weak spots are.
+    bound = design.select.preassembled or design.content_rule.set_attribute
+    if bound and value["under_floor"] > 2 * value[_WEAK].max():
+        return False
+    return bool(set(_WEAK) & set(found.failed))
+
+
+def _causes(found: Judgement) -> list[str]:
     """The failed checks. Parameter error is not blamed for what fails without it too."""
     failed = found.failed
     return [x for x in failed if not (x.endswith(ERRING) and x.removesuffix(ERRING) in failed)]
 
 
-def if_exact(found: Diagnosis) -> str:
+def if_exact(found: Judgement) -> str:
     return "Even with the parameters taken as exact, the" if found.effect else "The"
 
 
-def _erring(found: Diagnosis, check: str) -> str:
+def _erring(found: Judgement, check: str) -> str:
     value, limit = found.checks["value"][check], found.checks["limit"][check]
     if found.effect and check.startswith("coverage"):
         fault = f"{parameter_words.coverage(found.effect)}, and at least {limit:.0%} is required"
@@ -111,7 +138,7 @@ def _erring(found: Diagnosis, check: str) -> str:
     return f"With the error in the item parameters, {fault}."
 
 
-def why_under(found: Diagnosis) -> str:
+def why_under(found: Judgement) -> str:
     if fixed := fixed_items.why_under(found.run):
         return fixed
     if not adapts(found.run):
@@ -127,7 +154,7 @@ def why_under(found: Diagnosis) -> str:
     )
 
 
-def _missed_se(found: Diagnosis) -> str:
+def _missed_se(found: Judgement) -> str:
     bands = found.by_band["missed_se"]
     text = (
         f"{wording.percent(found.measures['value']['missed_se'])} of tests miss the target "
@@ -139,7 +166,8 @@ def _missed_se(found: Diagnosis) -> str:
     return f"{text}."
 
 
-def _spot(found: Diagnosis, spot: Any) -> str:
+def _spot(found: Judgement, spot: Any) -> str:
     ratings = bool((found.run.pool.model.top > 1).all())
-    in_sets = found.run.design.content_rule.set_attribute is not None
+    set_of = found.run.design.content_rule.set_of(found.run.pool)
+    in_sets = bool((set_of[found.trial.groups == spot.area] >= 0).all())
     return wording.weak_spot(spot, ratings, found.scale, found.subject, in_sets)
