@@ -1,5 +1,7 @@
 """The evidence held against the limits: which checks fail, and whether the pool is sound."""
 
+from __future__ import annotations
+
 from functools import cached_property
 
 import pandas as pd

@@ -14,6 +14,7 @@ from catlab.audit import parameter_words, wording
 from catlab.audit.advice import Prescription
 from catlab.audit.checks import AT_LEAST, ERRING
 from catlab.audit.diagnosis import Diagnosis
+from catlab.audit.fixed_items import free_steps
 from catlab.audit.full_audit import Audit
 from catlab.audit.parameter_error import EXACT, WITH_ERROR
 from catlab.audit.replay import Replay
@@ -197,6 +198,8 @@ def checks(found: Diagnosis) -> str:
 
 
 def _check_name(name: str, found: Diagnosis) -> str:
+    if name == "badly_served" and not free_steps(found.run).all():
+        return "Examinees served badly after the fixed opening"
     if name.endswith(ERRING):
         return f"{_CHECKS[name.removesuffix(ERRING)]}, {WITH_ERROR}"
     return f"{_CHECKS[name]}, {EXACT}" if name + ERRING in found.checks.index else _CHECKS[name]

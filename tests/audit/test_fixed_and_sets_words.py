@@ -7,6 +7,7 @@ import pytest
 
 import catlab as cl
 from catlab.audit.full_audit import Audit
+from catlab.reports import audit_sections
 
 PEOPLE = cl.Normal(0, 1)
 SMALL = {"examinees": 100, "seed": 1}
@@ -85,6 +86,7 @@ def test_a_small_weak_spot_does_not_hide_a_bad_opening():
     assert 0.05 < value["weak_spot"] < 0.2 and value["under_floor"] > 0.9
     assert found.verdict().startswith("No.") and "under the IPUI threshold" in found.verdict()
     assert "The fixed opening of 6 items has an IPUI" in " ".join(found.faults())
+    assert "served badly after the fixed opening" in audit_sections.checks(found)
 
 
 def test_tests_that_all_end_inside_the_opening_say_nothing_about_the_pool():
@@ -127,3 +129,12 @@ def test_an_opening_of_no_fixed_length_is_named_as_a_cause():
     assert "weak_spot" in found.failed and "opening may be the true cause" in repr(found)
     with pytest.raises(ValueError, match=r"no fixed length.*cl\.AfterItems"):
         cl.prescribe(PLAIN, design, PEOPLE, 5)
+
+
+def test_the_advice_to_leave_out_a_set_warns_of_its_enemies():
+    pool, sets = in_passages([5] * 12), cl.ItemSets("passage", 1, 2)
+    design = cl.Design(content=cl.ShadowTest((), [[0, 9]], sets), stop=cl.Stop(max_items=2))
+    with pytest.raises(ValueError, match="such as enemies, take those out"):
+        cl.retire(pool, design, PEOPLE)
+    with pytest.raises(ValueError, match="enemy set"):
+        cl.diagnose(pool.subset(pool.ids[5:]), design, PEOPLE, **SMALL)
