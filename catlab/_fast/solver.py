@@ -74,7 +74,10 @@ class Limits(NamedTuple):
         """Whether a test meets every row or, with a `cap` below 1, exposures up to it can."""
         if self.sets is None:
             patterns, pattern = self.patterns()
-            limits, supply = self._replace(weights=patterns), cap * np.bincount(pattern).astype(float)
+            limits, supply = (
+                self._replace(weights=patterns),
+                cap * np.bincount(pattern).astype(float),
+            )
         else:
             limits, supply = self, np.where(np.arange(self.columns) < len(self.sets.set_of), cap, 1)
         return optimum(np.zeros(len(supply)), limits.constraint(), supply, cap >= 1) is not None
