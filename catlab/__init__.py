@@ -8,6 +8,7 @@ import importlib as _importlib
 import types as _types
 
 from catlab._fast import Batch
+from catlab._support import imports as _imports
 from catlab._support.resources import example, published
 from catlab._support.settings import register
 from catlab._support.version import __version__
@@ -86,6 +87,7 @@ from catlab.studies.store import read_results
 from catlab.studies.study import Study, Vary
 
 __all__ = [name for name, value in globals().items() if callable(value) and name[0] != "_"]
+_imports.defer_grammar()
 
 
 def __getattr__(name: str) -> _types.ModuleType:

@@ -8,7 +8,12 @@ _VARIABLE = "CATLAB_STATIC"
 
 
 def is_on() -> bool:
-    return os.environ.get(_VARIABLE) == "1"
+    return os.environ.get(_VARIABLE) in ("1", "html")
+
+
+def is_for_html() -> bool:
+    """Whether only the notebook's HTML is kept, so that a picture needs no other form."""
+    return os.environ.get(_VARIABLE) == "html"
 
 
 def is_a_page() -> bool:
@@ -17,10 +22,10 @@ def is_a_page() -> bool:
 
 
 @contextlib.contextmanager
-def turned_on() -> Iterator[None]:
+def turned_on(for_html: bool = False) -> Iterator[None]:
     """For the kernels started inside this block."""
     before = os.environ.get(_VARIABLE, "")
-    os.environ[_VARIABLE] = "1"
+    os.environ[_VARIABLE] = "html" if for_html else "1"
     try:
         yield
     finally:

@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import functools
 import io
 import json
 import textwrap
@@ -27,6 +28,7 @@ _PHONE = 340
 # In pixels: the room beside a panel for its axis, and the narrowest and widest that read well.
 _AXIS, _NARROWEST, _WIDEST = 85, 300, 900
 _TURNED_HEIGHT = 460
+_REMEMBERED = 32  # pictures: more than a lesson has, since a class's handouts share many of them
 
 
 class Picture:
@@ -38,7 +40,7 @@ class Picture:
             spec.get("description") or (title["text"] if isinstance(title, dict) else title)
         )
         self.spec = _fitted(spec, width) if width else spec
-        self._svg = vl_convert.vegalite_to_svg(json.dumps(self.spec))
+        self._svg = _as_svg(json.dumps(self.spec))
 
     def __str__(self) -> str:
         return self.alt
@@ -57,11 +59,21 @@ class Picture:
         """For a notebook output. The PNG serves viewers that strip HTML."""
         if static.is_a_page():
             return {"text/html": self.responsive(), "text/plain": self.alt}
-        drawn, small = io.BytesIO(vl_convert.svg_to_png(self._svg)), io.BytesIO()
-        image = Image.open(drawn).convert("RGB")
-        image.quantize(128, Image.Quantize.MAXCOVERAGE).save(small, "PNG")
-        png = base64.b64encode(small.getvalue()).decode()
-        return {"text/html": self.html(), "image/png": png, "text/plain": self.alt}
+        png = {} if static.is_for_html() else {"image/png": _as_png(self._svg)}
+        return {"text/html": self.html(), **png, "text/plain": self.alt}
+
+
+@functools.lru_cache(_REMEMBERED)
+def _as_svg(spec: str) -> str:
+    return vl_convert.vegalite_to_svg(spec)
+
+
+@functools.lru_cache(_REMEMBERED)
+def _as_png(svg: str) -> str:
+    drawn, small = io.BytesIO(vl_convert.svg_to_png(svg)), io.BytesIO()
+    image = Image.open(drawn).convert("RGB")
+    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(small, "PNG")
+    return base64.b64encode(small.getvalue()).decode()
 
 
 def copied(spec: Spec) -> Spec:

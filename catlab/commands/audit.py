@@ -112,7 +112,8 @@ def write_audit(parameters: Mapping[str, Any], folder: Path) -> Path | None:
     with draft_folder(folder) as draft:
         notebook = read_notebook(NOTEBOOKS / "reports" / "audit.ipynb")
         try:
-            done = execute(notebook, {**parameters, "out": str(draft)}, Path.cwd(), progress=True)
+            settings = {**parameters, "out": str(draft)}
+            done = execute(notebook, settings, Path.cwd(), progress=True, for_html=True)
         except CellError as failure:
             if failure.name == "ValueError":  # bad input, which its own message explains
                 raise ValueError(failure.message) from None

@@ -31,11 +31,12 @@ def execute(
     folder: Path,
     *,
     progress: bool | None = None,
+    for_html: bool = False,
 ) -> nbformat.NotebookNode:
     """Run a copy of the notebook in `folder`, with pictures in place of widgets."""
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # failures are raised instead
     try:
-        with static.turned_on():
+        with static.turned_on(for_html):
             done = papermill.execute_notebook(
                 with_parameters(notebook, parameters),
                 None,

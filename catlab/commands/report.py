@@ -54,7 +54,8 @@ def run(options: argparse.Namespace) -> None:
     require_writable(folder)
     # A user's notebook expects its own folder; paths given to one of ours start from here.
     home = Path.cwd() if source.is_relative_to(NOTEBOOKS) else source.parent
-    report = lesson.as_report(execute(lesson.ready_to_run(notebook), parameters, home))
+    done = execute(lesson.ready_to_run(notebook), parameters, home, for_html=True)
+    report = lesson.as_report(done)
     if lesson.is_lesson(notebook):
         report, last = lesson.with_opening(report, notebook, parameters), {}
     else:
