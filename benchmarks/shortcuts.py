@@ -45,10 +45,7 @@ def from_nothing(self: memo.Memo, owner: Any, tally: Any) -> Any:
 
 
 def always_solve(self: solver.Assembler, merit: Any, given: Any, open_: Any, solved: Any) -> Any:
-    rest = np.zeros_like(given)
-    for i, row in enumerate(rest):
-        row[self._solve(merit[i], given[i], open_[i], solved)] = True
-    return rest
+    return self._solve(merit, solver._ranks(merit, open_), given, open_, solved)
 
 
 def shadow(parts: dict[str, Any]) -> dict[str, Any]:
@@ -84,17 +81,14 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     ),
     "Nested rows": ("solver.Assembler.complete", always_solve, shadow(NESTED)),
     "Contenders": (
-        "solver.Assembler._contenders", lambda _, __, open_, *___: np.flatnonzero(open_),
+        "solver.Assembler._contenders", lambda _, __, open_, *___: open_,
         shadow(CROSSING) | {"5,000 items": tests("3PL", 30, 5000, 12, **LARGE)},
     ),
     "Shared solutions": (
         "solver.Assembler._solve", lambda *given: _solve(*given[:-1], {}),
         shadow(CROSSING) | {"100 examinees": tests("3PL", 30, 500, 100, **CROSSING)},
     ),
-    "Fractions first": (
-        "solver._best", lambda merit, rows: solver.optimum(merit, rows, 1.0, True) > 0.5,
-        shadow(CROSSING),
-    ),
+    "Fractions first": ("branching._MOST_BRANCHES", 0, shadow(CROSSING)),
 }  # fmt: skip
 
 

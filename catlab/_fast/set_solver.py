@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from catlab._fast.solver import Limits, Solved, is_whole, optimum, remembered, stretched
+from catlab._fast.branching import is_whole
+from catlab._fast.solver import Limits, Solved, optimum, remembered, stretched
 from catlab._support.arrays import Bools, Floats, Ints
 
 

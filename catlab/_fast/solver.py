@@ -1,11 +1,13 @@
 """Assembling the best test under limits on the counts and the sums of its items."""
 
+import functools
 import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from catlab._fast.branching import Brancher
 from catlab._support.arrays import Bools, Floats, Ints
 
 MOST_SECONDS = 20.0  # for one test, which usually takes a hundredth of a second
@@ -14,6 +16,7 @@ _SPAN = 1e5  # merits are stretched to this range, far above the solver's tolera
 #: The solver's answers, by a digest of the problem. Examinees in the same state share them.
 Solved = dict[bytes, Ints]
 _MOST_REMEMBERED = 50_000
+_MOSTLY = 0.75  # if more of the items than this have enemies, those rows count like any other
 
 
 class SetSizes(NamedTuple):
@@ -104,9 +107,16 @@ class Assembler:
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._patterns, self._pattern = limits.patterns()
+        self._by_item = np.ascontiguousarray(limits.weights.T, dtype=float)
         #: The rows that count items. The others are sums.
         self._counts = np.isin(limits.weights, (0, 1)).all(axis=1)
+        self._enemies = self._counts & (limits.least <= 0) & (limits.most <= 1)
+        if limits.weights[self._enemies].any(axis=0).mean() > _MOSTLY:
+            self._enemies[:] = False
+        self._peaceful = ~limits.weights[self._enemies].any(axis=0)
+        #: An item's pattern is its weights in the rows other than the enemy sets.
+        others = limits._replace(weights=limits.weights * ~self._enemies[:, None])
+        self._patterns, self._pattern = others.patterns()
         self._weights = limits.weights.T.astype(np.float32 if self._counts.all() else float)
         shared = self._weights.T @ self._weights
         sizes = shared.diagonal()
@@ -124,57 +134,90 @@ class Assembler:
 
         All are examinee × item. As few items of merit −inf are taken as the rows allow.
         """
-        tests = self._greedy(merit, given, open_)
+        rank = _ranks(merit, open_)
+        tests = self._greedy(rank, given, open_)
         counts = tests @ self._weights
         broken = (counts < self._limits.least) | (counts > self._limits.most)
         # The best test under the nested rows is the best of all if it meets the others too.
         # If there is none under the nested rows, there is none at all.
         tests &= open_ & ~broken.any(axis=1, keepdims=True)
-        for i in np.flatnonzero(broken.any(axis=1) & ~broken[:, self._nested].any(axis=1)):
-            tests[i, self._solve(merit[i], given[i], open_[i], solved)] = True
+        if (hard := broken.any(axis=1) & ~broken[:, self._nested].any(axis=1)).any():
+            tests[hard] = self._solve(merit[hard], rank[hard], given[hard], open_[hard], solved)
         return tests
 
-    def _greedy(self, merit: Floats, given: Bools, open_: Bools) -> Bools:
+    def _greedy(self, rank: Ints, given: Bools, open_: Bools) -> Bools:
         """The best tests under the nested rows alone, where any exist.
 
         From the inside out, each row takes its best spare items until it has its least, and
-        discards those that would carry it past its most. Equal merits rank in pool order.
+        discards those that would carry it past its most.
         """
         members, least, most = self._limits[:3]
         least, most = np.ceil(least), np.floor(most)  # a sum of ones and zeros is a count too
         taken, spare = given.copy(), open_.copy()
-        starts = np.arange(len(merit))[:, None] * merit.shape[1]
+        starts = np.arange(len(rank))[:, None] * rank.shape[1]
         for row in self._nested:
             items = np.flatnonzero(members[row])
-            cells = starts + items[np.argsort(-merit[:, items], axis=1, kind="stable")]
+            cells = starts + items[rank.take(items, axis=1).argsort()]
             free = spare.take(cells)
             count = free.cumsum(axis=1) + taken[:, items].sum(axis=1, keepdims=True)
             taken.put(cells[free & (count <= least[row])], True)
             spare.put(cells[(count <= least[row]) | (count > most[row])], False)
         return taken
 
-    def _solve(self, merit: Floats, given: Bools, open_: Bools, solved: Solved) -> Ints:
-        held = self._limits.weights[:, given].sum(axis=1)
+    def _solve(
+        self, merit: Floats, rank: Ints, given: Bools, open_: Bools, solved: Solved
+    ) -> Bools:
+        # Not a matrix product, whose last digits would depend on the other examinees.
+        held = np.array([self._by_item[own].sum(axis=0) for own in given])
         least, most = self._limits.least - held, self._limits.most - held
-        if (most[self._counts] < 0).any():
-            return np.empty(0, dtype=np.intp)
-        items = self._contenders(merit, open_, least, most)
-        return remembered(solved, self._best_of, items, merit[items], least, most)
+        contenders, rest = self._contenders(rank, open_, least, most), np.zeros_like(given)
+        for i in np.flatnonzero(contenders.any(axis=1) & (most[:, self._counts] >= 0).all(axis=1)):
+            items = contenders[i].nonzero()[0]
+            problem = items, merit[i, items], least[i], most[i]
+            rest[i, remembered(solved, self._best_of, *problem)] = True
+        return rest
 
     def _best_of(self, items: Ints, merit: Floats, least: Floats, most: Floats) -> Ints:
-        rows = self._limits.weights[:, items], least, most
-        return items[_best(stretched(merit, most[-1]), rows)]
+        merit, weights = stretched(merit, most[-1]), self._by_item.take(items, axis=0)
+        binding = ~self._counts | (least > 0) | (weights.sum(axis=0) > most)
+        binding[-1] = True
+        weights, least, most = weights.compress(binding, axis=1), least[binding], most[binding]
+        if (test := self._brancher.best(merit, weights, least, most)) is not None:
+            return items[test]
+        shares = optimum(merit, (weights.T, least, most), 1.0, whole=True)
+        return items[:0] if shares is None else items[shares > 0.5]
 
-    def _contenders(self, merit: Floats, open_: Bools, least: Floats, most: Floats) -> Ints:
+    @functools.cached_property
+    def _brancher(self) -> Brancher:
+        return Brancher(counts_only=bool(self._counts.all()))
+
+    def _contenders(self, rank: Ints, open_: Bools, least: Floats, most: Floats) -> Bools:
         """The open items, less those behind more items of their pattern than a test can take."""
-        # Outside a row, there is room only for what the row does not need.
-        room = np.where(self._patterns, most[:, None], (most[-1] - least)[:, None])
-        room = room[self._counts].min(axis=0)
-        items = np.flatnonzero(open_)
-        items = items[np.lexsort((-merit[items], self._pattern[items]))]
-        pattern = self._pattern[items]
-        ahead = np.arange(len(items)) - np.searchsorted(pattern, pattern)
-        return items[ahead < room[pattern]]
+        room = np.full((len(rank), self._patterns.shape[1]), np.inf)
+        for row in np.flatnonzero(self._counts & ~self._enemies):
+            # Outside a row, there is room only for what the row does not need.
+            inside, outside = most[:, [row]], most[:, -1:] - least[:, [row]]
+            np.minimum(room, np.where(self._patterns[row], inside, outside), out=room)
+        pattern = np.sort(self._pattern)
+        order = (self._pattern * rank.shape[1] + rank).argsort()
+        # Only an item with no enemies can always take the place of a worse one.
+        able = np.take_along_axis(open_ & self._peaceful, order, axis=1)
+        ahead = able.cumsum(axis=1) - able
+        ahead -= ahead[:, np.searchsorted(pattern, pattern)]
+        kept = np.empty_like(open_)
+        np.put_along_axis(kept, order, ahead < room[:, pattern], axis=1)
+        return kept & open_
+
+
+def _ranks(merit: Floats, open_: Bools) -> Ints:
+    """Each item's place by merit. Equal merits rank in pool order."""
+    loss = np.where(open_, -merit, np.nan)  # closed items come last, and tie with none
+    order, ordered = loss.argsort(), np.sort(loss)
+    tied = (ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+    order[tied] = loss[tied].argsort(stable=True)  # many times slower
+    rank = np.empty(order.shape, dtype=np.int32)
+    np.put_along_axis(rank, order, np.arange(order.shape[1]), axis=1)
+    return rank
 
 
 def remembered(solved: Solved, solve: Callable[..., Ints], *problem: np.ndarray) -> Ints:
@@ -189,24 +232,14 @@ def remembered(solved: Solved, solve: Callable[..., Ints], *problem: np.ndarray)
 
 def stretched(merit: Floats, places: float) -> Floats:
     """Merits from 0 to `_SPAN` that rank tests as before. An infinite one outweighs them all."""
+    low, high = merit.min(), merit.max()
+    if -np.inf < low < high < np.inf:
+        return _SPAN * ((merit - low) / (high - low))
     finite = np.isfinite(merit)
     low, high = (merit[finite].min(), merit[finite].max()) if finite.any() else (0.0, 0.0)
     return _SPAN * np.where(
         finite, (merit - low) / (high - low or 1), np.sign(merit) * (places + 1)
     )
-
-
-def is_whole(shares: Floats) -> bool:
-    return np.abs(shares - shares.round()).max() <= 1e-6
-
-
-def _best(merit: Floats, rows: tuple[Any, ...]) -> Bools:
-    """The items of the best test; none if there is no test."""
-    # Allowing fractions of items is far quicker, and the best test often has none anyway.
-    shares = optimum(merit, rows, 1.0, whole=False) if len(merit) else None
-    if shares is not None and not is_whole(shares):
-        shares = optimum(merit, rows, 1.0, whole=True)
-    return np.zeros(len(merit), dtype=bool) if shares is None else shares > 0.5
 
 
 def optimum(

@@ -132,5 +132,6 @@ def test_the_solver_gives_up_and_says_so(monkeypatch):
     rows = [{"attribute": "content", "value": "x", "least": 5, "most": 5}]
     enemies = np.random.default_rng(1).permutation(200)[:90].reshape(30, 3)
     monkeypatch.setattr(solver, "MOST_SECONDS", 0.0)
+    monkeypatch.setattr("catlab._fast.branching._MOST_BRANCHES", 0)
     with pytest.raises(ValueError, match=r"within 0 seconds. Widen"):
         cl.simulate(pool, fixed(10, content=cl.ShadowTest(rows, enemies)), CROWD[:20], seed=1)

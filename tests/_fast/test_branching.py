@@ -1,0 +1,37 @@
+"""Branch and bound, against trying every test."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from catlab._fast.branching import Brancher
+
+TESTS = np.array([np.isin(range(12), x) for x in itertools.combinations(range(12), 4)])
+
+
+def problems(unit, count):
+    rng = np.random.default_rng(1)
+    for _ in range(count):
+        sums, marks = rng.integers(1, 60, (12, 2)) * unit, rng.random((12, 2)) < 0.4
+        least = np.array([-np.inf, rng.integers(100, 190) * unit, 1, 0, 4])
+        most = np.array([rng.integers(50, 130) * unit, np.inf, 2, 1, 4])
+        yield rng.random(12) * 1e5, np.c_[sums, marks, np.ones(12)], least, most
+
+
+@pytest.mark.parametrize("unit", [1, 1e6])
+def test_it_finds_the_best_test_or_shows_that_there_is_none(unit):
+    brancher, found = Brancher(counts_only=False), set()
+    for merit, weights, least, most in problems(unit, 60):
+        valid = TESTS[((TESTS @ weights >= least) & (TESTS @ weights <= most)).all(axis=1)]
+        best = valid[(valid @ merit).argmax()] if len(valid) else np.zeros(12, dtype=bool)
+        assert brancher.best(merit, weights, least, most).tolist() == best.tolist()
+        found.add(bool(len(valid)))
+    assert found == {True, False}
+
+
+def test_ties_do_not_depend_on_earlier_programs():
+    used = Brancher(counts_only=False)
+    for merit, *rows in problems(1, 30):
+        tied = merit.round(-5)
+        assert (used.best(tied, *rows) == Brancher(counts_only=False).best(tied, *rows)).all()
