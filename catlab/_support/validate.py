@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from catlab._support.arrays import Floats
+from catlab._support.text import counted
 
 
 class Shortage(ValueError):
@@ -150,14 +151,14 @@ def supply(items: int, per_test: int, cap: float, source: str) -> None:
     """Refuse if `items` cannot give every test `per_test` of them, under the exposure cap."""
     if per_test > items:
         raise Shortage(
-            f"Every test needs {per_test} items, but {source} has {items}. "
+            f"Every test needs {counted(per_test)}, but {source} has {items}. "
             "Add items, or ask for fewer."
         )
     if (needed := math.ceil(per_test / cap - 1e-9)) > items:
         raise Shortage(
             f"An exposure cap of {cap:g} cannot hold: every test takes {per_test} of the {items} "
             f"items in {source}, so {per_test} / {cap:g} = {needed} are needed. Add items, or "
-            f"raise the cap to {math.ceil(1000 * per_test / items) / 1000:.3f} or more."
+            f"raise the cap: none under {math.ceil(1000 * per_test / items) / 1000:.3f} can hold."
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from catlab._fast import Limits, SetSizes
 from catlab._support import validate
 from catlab._support.arrays import Bools, Floats, Ints
+from catlab._support.text import counted
 from catlab.design.blueprint_rows import (
     ALL,
     ALL_OR_NONE,
@@ -42,7 +43,8 @@ class Line(NamedTuple):
         row, span = self.row, span_words(self.least, self.most)
         if "sum" in row:
             return f"{self.label}: a total {row['sum']} of {span}"
-        things = f"{np.count_nonzero(self.weights)} {row.get('of', 'items')}"
+        many = row.get("of", "items")
+        things = counted(int(np.count_nonzero(self.weights)), many.removesuffix("s"), many)
         return f"{self.label}: {row.get('take', span)} of {things}"
 
 

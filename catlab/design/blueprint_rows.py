@@ -88,12 +88,13 @@ def in_words(row: Row) -> str:
     if "order" in row:
         return f"in rising order of {row['order']}"
     tests = (f"{name} is {' or '.join(map(str, x))}" for name, x in wanted_values(row).items())
+    span = span_words(row.get("least"), row.get("most", math.inf))
     whose, things = " and ".join(tests), row.get("of", "items")
+    things = things if row.keys() & {"take", "sum"} else agreeing(span, things)
     things += f" with {row['condition']}" if "condition" in row else " whose " * bool(whose) + whose
     things += f" of each {row['each']}" if "each" in row else ""
     if "take" in row:
         return f"{row['take']} of the {things}"
-    span = span_words(row.get("least"), row.get("most", math.inf))
     return (
         f"a total {row['sum']} of {span} over the {things}" if "sum" in row else f"{span} {things}"
     )
@@ -104,6 +105,11 @@ def span_words(least: float | None, most: float) -> str:
     ends += [f"at most {most:.10g}"] if most < math.inf else []
     exact = (least or 0) == most and (least is not None or most == 0)
     return f"exactly {most:.10g}" if exact else " and ".join(ends) or "any number of"
+
+
+def agreeing(span: str, things: str) -> str:
+    """The noun after `span_words`: "at most 1 item"."""
+    return things.removesuffix("s") if span.endswith(" 1") else things
 
 
 def _read_row(given: Any, place: str) -> Row:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count, islice
 from typing import Any, ClassVar
 
@@ -11,11 +11,14 @@ import numpy as np
 
 from catlab._fast import Batch, Offer
 from catlab._support import validate
-from catlab._support.arrays import Ints
+from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.settings import part, setting
 from catlab.design.selection import Selection
 from catlab.design.stopping import Stop
 from catlab.items.pool import MOST_ITEMS, ItemPool
+
+#: From tests and each item's cost in each, the items that complete them at the least cost.
+Cheapest = Callable[[Batch, Floats], Bools]
 
 
 class Content:
@@ -101,6 +104,10 @@ class Content:
         `stop`.
         """
         return rule.choose(batch, offer, among)
+
+    def cheapest(self, batch: Batch, stop: Stop) -> Cheapest | None:
+        """If the tests of the `batch`, which end by `stop`, need the solver: its cheapest tests."""
+        return None
 
 
 def _shares(_name: str, given: Any) -> dict[Any, float]:

@@ -13,6 +13,7 @@ from catlab._fast import Batch, Block
 from catlab._support import validate
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.settings import part, setting
+from catlab.design.content import Cheapest
 from catlab.design.selection import Selection, merits_by
 from catlab.design.stopping import longest_for
 from catlab.items.distributions import A_DISTRIBUTION, Distribution
@@ -210,10 +211,14 @@ class _Blended(Selection):
 
 
 class Withheld:
-    """Sympson–Hetter in a test: each item is open to each examinee with its `availability`."""
+    """Sympson–Hetter in a test: each item is open to each examinee with its `availability`.
 
-    def __init__(self, batch: Block, availability: Floats) -> None:
+    `cheapest` is the content rule's, if it has one.
+    """
+
+    def __init__(self, batch: Block, availability: Floats, cheapest: Cheapest | None) -> None:
         self._batch, self._availability, self._tries = batch, availability, Counter[int]()
+        self._cheapest = cheapest
         # One draw per examinee and item, up front, is the same as a draw when it is chosen.
         scarce, closed = np.flatnonzero(availability < 1), batch.closed_items
         withheld = batch.memo.arrays["withheld"] = np.zeros_like(closed)
@@ -229,12 +234,22 @@ class Withheld:
         batch, cells = self._batch, np.ix_(np.flatnonzero(stranded), items)
         if not (withheld := batch.memo.arrays["withheld"][cells]).any():
             return False
-        # Twice as many at each try, since a blueprint may need one item in particular.
-        count = min(2 ** self._tries[batch.given], len(items))
-        self._tries[batch.given] += 1
-        draws = batch.where(stranded).random("released", items)
+        tests = batch.where(stranded)
+        draws = tests.random("released", items)
         turn = np.where(withheld, draws / self._availability[items].clip(1e-300), np.inf)
-        freed = withheld & (turn <= np.sort(turn, axis=1)[:, [count - 1]])
+        freed = withheld & self._wanted(tests, turn, items)
         batch.closed_items[cells] &= ~freed
         batch.memo.arrays["withheld"][cells] &= ~freed
-        return True
+        return bool(freed.any())
+
+    def _wanted(self, tests: Batch, turn: Floats, items: Ints) -> Bools:
+        """The items to let in. `turn` is the order of those withheld, and infinite for others."""
+        if self._cheapest:
+            # Only what the blueprint needs. Given a choice, a test would take the best of them.
+            cost = turn.argsort().argsort() + np.where(self._availability > 0, 1, 2 * len(items))
+            others = np.where(tests.closed(items), np.inf, 0)
+            return self._cheapest(tests, np.where(np.isfinite(turn), cost, others))
+        # Twice as many at each try, since a blueprint may need one item in particular.
+        count = min(2 ** self._tries[tests.given], len(items))
+        self._tries[tests.given] += 1
+        return turn <= np.sort(turn, axis=1)[:, [count - 1]]

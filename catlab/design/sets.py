@@ -9,7 +9,7 @@ import numpy as np
 
 from catlab._support import validate
 from catlab._support.settings import part, setting
-from catlab.design.blueprint_rows import span_words
+from catlab.design.blueprint_rows import agreeing, span_words
 from catlab.design.finder import Finder
 from catlab.items.pool import ItemPool
 
@@ -69,9 +69,9 @@ class ItemSets:
 
     @property
     def words(self) -> str:
-        count = "" if self.count is None else f"{span_words(*self.count)} "
-        items = "whole" if self.items is None else f"with {span_words(*self.items)} items"
-        return f"{count}sets by {self.attribute}, each {items}"
+        count, items = ("" if x is None else span_words(*x) for x in (self.count, self.items))
+        each = f"with {items} {agreeing(items, 'items')}" if items else "whole"
+        return f"{count} {agreeing(count, 'sets')} by {self.attribute}, each {each}".lstrip()
 
 
 def set_column(pool: ItemPool) -> str | None:

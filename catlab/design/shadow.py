@@ -15,7 +15,7 @@ from catlab._support.validate import Shortage
 from catlab.design import blueprint_rows
 from catlab.design.blueprint import Blueprint
 from catlab.design.blueprint_rows import ALL_OR_NONE, read_enemies, read_rows
-from catlab.design.content import Content
+from catlab.design.content import Cheapest, Content
 from catlab.design.selection import Selection
 from catlab.design.sets import ItemSets
 from catlab.design.shadow_step import Shadows
@@ -193,10 +193,17 @@ class ShadowTest(Content):
             )
 
     def choose(self, batch: Batch, offer: Offer, rule: Selection, stop: Stop, among: int) -> Ints:
-        shadows = batch.memo.cached(
+        shadows = self._kept_for(batch, stop)
+        return in_parts(lambda tests: shadows.next_items(tests, rule, among), batch, offer.items)
+
+    def cheapest(self, batch: Batch, stop: Stop) -> Cheapest | None:
+        shadows = self._kept_for(batch, stop)
+        return shadows.cheapest if shadows.needs_solver else None
+
+    def _kept_for(self, batch: Batch, stop: Stop) -> Shadows:
+        return batch.memo.cached(
             (self, stop.max_items), lambda: self._shadows(batch.pool, _length(stop))
         )
-        return in_parts(lambda tests: shadows.next_items(tests, rule, among), batch, offer.items)
 
     def _on(self, pool: ItemPool) -> Blueprint:
         return Blueprint(self.blueprint, self.enemies, self.sets, pool)

@@ -33,9 +33,8 @@ class Shadows:
         return test & test[wanted].all()
 
     def next_items(self, tests: Batch, rule: Selection, among: int) -> Ints:
-        given = np.zeros((len(tests), len(self._everything)), dtype=bool)
-        np.put_along_axis(given, tests.items, True, axis=1)
-        open_, current = self._open_items(tests)
+        given = self._given(tests)
+        open_, current = self._open_items(tests, ~tests.closed(self._everything))
         merit = np.where(open_, merits_by(rule, tests, self._everything), -np.inf)
         if self._exact:
             rest = self._assembler.complete(merit, given, open_, self._solved)
@@ -49,9 +48,18 @@ class Shadows:
         merit[rest & (merit.max(axis=1, keepdims=True) == -np.inf)] = 0
         return best_of(merit, tests, self._everything, among)
 
-    def _open_items(self, tests: Batch) -> tuple[Bools, Bools]:
-        """The items that each test may still hold, and the items of the set that it is in."""
-        open_ = ~tests.closed(self._everything)
+    def cheapest(self, tests: Batch, cost: Floats) -> Bools:
+        """An item of infinite `cost` is closed."""
+        open_, _ = self._open_items(tests, np.isfinite(cost))
+        return self._assembler.complete(-cost, self._given(tests), open_, {})
+
+    def _given(self, tests: Batch) -> Bools:
+        given = np.zeros((len(tests), len(self._everything)), dtype=bool)
+        np.put_along_axis(given, tests.items, True, axis=1)
+        return given
+
+    def _open_items(self, tests: Batch, open_: Bools) -> tuple[Bools, Bools]:
+        """The `open_` items that each test may still hold, and those of the set that it is in."""
         current = np.zeros_like(open_)
         if tests.given and self._rank is not None:
             open_ &= self._rank >= self._rank[tests.items[:, -1:]]

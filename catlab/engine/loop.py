@@ -51,7 +51,10 @@ class Sitting:
         batch.begin(start)
         if closed is not None:
             batch.closed_items[:] = closed
-        self._withheld = None if availability is None else Withheld(batch, availability)
+        self._withheld = None
+        if availability is not None:
+            cheapest = design.content_rule.cheapest(batch, design.stop)
+            self._withheld = Withheld(batch, availability, cheapest)
         content, everything = design.content, np.arange(len(pool.b))
         self._usable = content.usable(pool) if content else everything
         self._opening = opening = opening_of(design, pool)

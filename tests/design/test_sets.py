@@ -197,7 +197,7 @@ def test_a_passage_column_is_recognized(name, values, found):
         (
             [{"condition": "ID == 0", "each": "skill", "least": 1}],
             None,
-            "needs 1 items, but the blueprint's row 1 (ID == 0) for skill",
+            "needs 1 item, but the blueprint's row 1 (ID == 0) for skill",
         ),
         ([{"take": "some"}], None, "'all' or 'all or none'"),
         ([{"condition": "skill == 7", "most": 1}], None, "No item has skill = 7"),

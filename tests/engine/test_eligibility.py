@@ -5,6 +5,8 @@ import pytest
 
 import catlab as cl
 from catlab._support.validate import Shortage
+from catlab.engine.loop import Simulated
+from catlab.engine.simulate import administer
 
 POOL = cl.generate_pool(60, a=cl.Uniform(0.5, 1.5), content=["x", "y"], D=1.7, seed=1).replace(
     attributes={"depth": np.arange(60) % 3, "passage": np.arange(60) // 4}
@@ -89,3 +91,13 @@ def test_a_cap_that_the_tests_cannot_keep_is_refused():
     design = cl.Design(exposure=cl.ItemEligibility(0.2), stop=cl.Stop(se=0.01, max_items=30))
     with pytest.raises(Shortage, match="was still needed in"):
         cl.simulate(POOL, design, cl.Normal().sample(100, 1), seed=1)
+
+
+def test_withheld_items_that_a_blueprint_needs_are_drawn_evenly_and_not_by_merit():
+    scarce = POOL.attributes["depth"] == 0
+    design = cl.Design(content=cl.ShadowTest(CROSSING), stop=cl.Stop(max_items=4))
+    rates, people = np.where(scarce, 1e-6, 0.8), Simulated(np.zeros(100))
+    given = administer(POOL, design, people, 100, 1, rates).steps["item"]
+    uses = np.bincount(given, minlength=len(POOL))[scarce]
+    assert uses.sum() == 100  # the one that each test needs
+    assert uses.max() < 14  # 5 are expected, with an SD of 2.2
