@@ -158,7 +158,7 @@ def supply(items: int, per_test: int, cap: float, source: str) -> None:
         raise Shortage(
             f"An exposure cap of {cap:g} cannot hold: every test takes {per_test} of the {items} "
             f"items in {source}, so {per_test} / {cap:g} = {needed} are needed. Add items, or "
-            f"raise the cap: none under {math.ceil(1000 * per_test / items) / 1000:.3f} can hold."
+            f"raise the cap: these alone need {math.ceil(1000 * per_test / items) / 1000:.3f}."
         )
 
 

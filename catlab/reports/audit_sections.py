@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import altair as alt
 import numpy as np
 import pandas as pd
 from bs4 import BeautifulSoup
@@ -19,6 +20,7 @@ from catlab.audit.full_audit import Audit
 from catlab.audit.parameter_error import EXACT, WITH_ERROR
 from catlab.audit.replay import Replay
 from catlab.audit.typical import PLAN_COLUMNS
+from catlab.charts.picture import Picture
 from catlab.io.writing import csv_bytes
 from catlab.items.pool import label_text
 from catlab.items.reporting_scale import ReportingScale
@@ -102,6 +104,8 @@ def show(*parts: object) -> None:
         if isinstance(part, str):
             words = BeautifulSoup(part, "html.parser").get_text(" ", strip=True)
             display({"text/html": part, "text/plain": words}, raw=True)
+        elif isinstance(part, alt.TopLevelMixin):  # to validate it would take as long as to draw it
+            display(Picture(part.to_dict(validate=False)).bundle(), raw=True)
         else:
             display(part)
 
