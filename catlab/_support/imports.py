@@ -1,10 +1,17 @@
-"""Sparing the wait for a library that Jupyter and Altair import, and never use."""
+"""Shorter waits for the imports of Jupyter and Altair."""
 
+import gc
 import importlib.util
 import sys
 from typing import Any
 
 _GRAMMAR = "rfc3987_syntax"
+
+
+def collect_rarely() -> None:
+    """For a process of catlab's own. Imports make many objects, and almost no garbage."""
+    gc.set_threshold(20_000)
+    gc.freeze()  # those made so far are never searched again
 
 
 def defer_grammar() -> None:

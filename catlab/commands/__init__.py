@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from catlab import __version__
+from catlab._support import imports
 from catlab.commands import bank_options, console
 from catlab.io.questions import Unsettled
 
@@ -22,6 +23,8 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the command has this process to itself
+        imports.collect_rarely()
     console.spell_out_missing_characters()
     options = argparse.Namespace(if_interrupted="")
     try:

@@ -15,6 +15,7 @@ from catlab.commands.kernel import OwnKernelManager
 from catlab.reports.notebooks import with_parameters
 
 _BAR = {"bar_format": "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"}
+_START = "--IPKernelApp.exec_lines=__import__('catlab')._imports.collect_rarely()"
 
 
 class CellError(ValueError):
@@ -44,7 +45,7 @@ def execute(
                 kernel_manager_class=OwnKernelManager,
                 cwd=str(folder),
                 progress_bar=(sys.stderr.isatty() if progress is None else progress) and _BAR,
-                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL", _START],
             )
     except papermill.PapermillExecutionError as error:
         raise CellError(error.exec_count, error.ename, error.evalue) from None

@@ -1,29 +1,12 @@
 """Python runs this at the start of each process that the tests start. It changes no result.
 
+It gives nbval's kernels, and Jupyter's own commands, the quick start that catlab's commands have.
 `make check-install` runs the commands without it.
 """
 
-import gc
-import importlib
-import importlib.util
-import sys
-import types
+import runpy
+from pathlib import Path
 
-
-def defer_the_grammar():
-    """jsonschema imports a checker of web addresses, which takes over a second to build."""
-    name = "rfc3987_syntax"
-    if name in sys.modules or not importlib.util.find_spec(name):
-        return
-
-    def load():
-        if sys.modules[name] is deferred:
-            del sys.modules[name]
-        return importlib.import_module(name)
-
-    deferred = sys.modules[name] = types.ModuleType(name)
-    deferred.is_valid_syntax = lambda term, value: load().is_valid_syntax(term, value)
-
-
-defer_the_grammar()
-gc.set_threshold(20_000)  # imports make many objects, and almost no garbage
+imports = runpy.run_path(str(Path(__file__).parents[2] / "catlab" / "_support" / "imports.py"))
+imports["defer_grammar"]()
+imports["collect_rarely"]()
