@@ -5,6 +5,7 @@
 
 The clock runs in the page, from the key press or click until the new picture is painted. Each
 slider visits both ends, and each menu every option. A move counts as its median over the rounds.
+Then every control is put at its slowest setting, and each is moved again.
 The last column is the kernel's CPU time for a move, which other work on the computer hardly alters.
 """
 
@@ -22,7 +23,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
 from catlab.commands.handout import choose_lessons
 from catlab.widgets.frame import pages
@@ -34,10 +35,11 @@ CONTROLS = (
     ".widget-hbox:has(> button:not(.mod-primary))):not(.jupyter-widget-Collapse-contents *)"
 )
 #: The milliseconds of each move, round by round. A move that changes nothing is null.
-MEASURE = """async (control, rounds) => {
+#: The control is left as it was, or after the move `endOn`.
+MEASURE = """async (control, [rounds, endOn]) => {
     const view = control.closest(".catlab-live").querySelector(".catlab-view");
     const pause = ms => new Promise(done => setTimeout(done, ms));
-    const timed = async move => {
+    const timed = async (move, patience = 3000) => {
         let watcher;
         const changed = new Promise(done => {
             watcher = new MutationObserver(() => done(true));
@@ -45,7 +47,7 @@ MEASURE = """async (control, rounds) => {
         });
         const start = performance.now();
         move();
-        const redrawn = await Promise.race([changed, pause(3000)]);
+        const redrawn = await Promise.race([changed, pause(patience)]);
         watcher.disconnect();
         await Promise.all([...view.querySelectorAll("img")].map(image => image.decode()));
         await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
@@ -60,7 +62,10 @@ MEASURE = """async (control, rounds) => {
         menu.dispatchEvent(new Event("change", {bubbles: true}));
     };
     // Ending on the option that was chosen leaves the panel as it was for the next control.
-    const endingOn = (all, now) => [...all.slice(now + 1), ...all.slice(0, now + 1)];
+    const endingOn = (all, now) => {
+        const first = (control.firstChoice ??= now);
+        return [...all.slice(first + 1), ...all.slice(0, first + 1)];
+    };
     const buttons = [...control.querySelectorAll("button:enabled")];
     const active = buttons.findIndex(button => button.classList.contains("mod-active"));
     const box = control.querySelector("input[type=number]");
@@ -78,7 +83,8 @@ MEASURE = """async (control, rounds) => {
         times.push([]);
         for (const move of moves) times[round].push(await timed(move));
     }
-    if (readout) await timed(() => {
+    if (endOn !== null) await timed(moves[endOn], 500);
+    else if (readout) await timed(() => {
         readout.textContent = first;
         readout.dispatchEvent(new KeyboardEvent("keydown", {keyCode: 13, bubbles: true}));
     });
@@ -130,21 +136,34 @@ def kernel_cpu_ms() -> float:
     return 1000 * sum(sum(kernel.cpu_times()[:2]) for kernel in kernels)
 
 
+def moved(control: Locator, rounds: int, end_on: int | None) -> np.ma.MaskedArray:
+    control.evaluate("control => control.scrollIntoView()")
+    return np.ma.masked_invalid(np.array(control.evaluate(MEASURE, [rounds, end_on]), dtype=float))
+
+
 def measure(page: Page, name: str, rounds: int) -> list[float]:
     """Print a row for each control, and return each one's slowest move."""
     slowest = []
     page.set_viewport_size({"width": 1300, "height": 1000})
-    for control in page.locator(".catlab-live > :first-child").locator(CONTROLS).all():
-        label = "".join(control.locator(".widget-label").all_text_contents()[:1]) or "Unlabelled"
-        control.evaluate("control => control.scrollIntoView()")
-        before = kernel_cpu_ms()
-        times = np.ma.masked_invalid(np.array(control.evaluate(MEASURE, rounds), dtype=float))
-        moves = np.ma.median(times, axis=0).compressed()
-        if not moves.size:
-            sys.exit(f"{name}: {label} never redrew.")
-        slowest.append(moves.max())
-        figures = np.median(moves), moves.max(), (kernel_cpu_ms() - before) / times.count()
-        print(f"| {name} | {label} |", *(f"{ms:.0f} |" for ms in figures), flush=True)
+    for panel in page.locator(".catlab-live > :first-child").all():
+        controls, rows, heaviest = panel.locator(CONTROLS).all(), [], []
+        for control in controls:
+            label = "".join(control.locator(".widget-label").all_text_contents()[:1]) or "Unlabelled"
+            before, times = kernel_cpu_ms(), moved(control, rounds, None)
+            if not times.count():
+                sys.exit(f"{name}: {label} never redrew.")
+            moves, cpu = np.ma.median(times, axis=0), (kernel_cpu_ms() - before) / times.count()
+            rows.append((label, np.ma.median(moves), moves.max(), cpu))
+            # A slider's steps from its ends mean nothing from another place.
+            is_slider = control.locator(".noUi-handle").count()
+            heaviest.append(2 * int(moves[::2].argmax()) if is_slider else int(moves.argmax()))
+        for control, move in zip(controls, heaviest, strict=True):
+            moved(control, 0, move)
+        for control, move, (label, usual, alone, cpu) in zip(controls, heaviest, rows, strict=True):
+            again = np.ma.median(moved(control, rounds, move), axis=0) if controls[1:] else []
+            slowest.append(np.ma.append(again, alone).max())
+            figures = usual, alone, slowest[-1], cpu
+            print(f"| {name} | {label} |", *(f"{ms:.0f} |" for ms in figures), flush=True)
     return slowest
 
 
@@ -163,7 +182,8 @@ def main() -> None:
         sys.exit("No Chromium found. Install it, or set CATLAB_CHROMIUM to its path.")
 
     slowest: list[float] = []
-    print("| Page | Control | Median, ms | Slowest move, ms | CPU, ms |\n|---|---|--:|--:|--:|")
+    print("| Page | Control | Median, ms | Slowest, ms | Others at their heaviest, ms | CPU, ms |")
+    print("|---|---|--:|--:|--:|--:|")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
 

@@ -40,7 +40,8 @@ class Picture:
             spec.get("description") or (title["text"] if isinstance(title, dict) else title)
         )
         self.spec = _fitted(spec, width) if width else spec
-        self._svg = _as_svg(json.dumps(self.spec))
+        draw = _as_svg if static.is_on() else vl_convert.vegalite_to_svg
+        self._svg = draw(json.dumps(self.spec))
 
     def __str__(self) -> str:
         return self.alt
