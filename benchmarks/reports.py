@@ -1,14 +1,17 @@
 """Commands that run a notebook, against papermill on a notebook that only imports libraries."""
 
 import statistics
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import nbformat
 from audit import bank
-from timing import command_seconds, figure, table
+from pages import family_seconds
+from timing import figure, seconds, table
 
 import catlab as cl
 
@@ -34,7 +37,9 @@ def rows(folder: Path) -> Iterator[tuple[object, ...]]:
     (folder / "exam.csv").write_bytes(Path(cl.example("sweden_mathematics_2018.csv")).read_bytes())
 
     def timed(words: str) -> float:
-        return command_seconds([sys.executable, "-m", *words.split()], folder)
+        line = [sys.executable, "-m", *words.split()]
+        run = partial(subprocess.run, line, cwd=folder, check=True, capture_output=True)
+        return seconds(run, clock=family_seconds)
 
     timed(papermill), timed("catlab report 1 --out first")  # compiles the bytecode
     for number, command in enumerate(COMMANDS):

@@ -171,8 +171,9 @@ def test_sympson_hetter_with_shadow_tests():
     run = cl.simulate(pool, design, cl.Normal().sample(8000, 2), seed=2)
     assert run.items["exposure"].max() == approx(0.4, abs=0.02)
     assert ((pool.content[run.steps["item"]] == "x").reshape(-1, 4).sum(axis=1) == 2).all()
-    with pytest.raises(ValueError, match="cut across each other"):
-        cl.simulate(pool, design.replace(content=cl.ShadowTest(rows, [{0, 1}])), THETA)
+    crossing = design.replace(content=cl.ShadowTest(rows, [{0, 1}]))
+    run = cl.simulate(pool, crossing, cl.Normal().sample(200, 2), seed=2)
+    assert run.items["exposure"].max() == approx(0.4)
 
 
 def test_progressive_starts_blind_and_ends_sharp():
