@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from catlab._fast import Batch, Posterior
+from catlab._fast import Batch, Posterior, Screen, rough_merits
 from catlab._support import validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.prior_check import left_out
@@ -83,6 +83,9 @@ class LikelihoodWeighted(_OverRange):
     def merit(self, batch: Batch, items: Ints) -> Floats:
         return _mean_information(Posterior(bounds=self.bounds), batch, items)
 
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        return rough_merits.mean_information(Posterior(bounds=self.bounds), batch, items)
+
 
 @part
 class PosteriorWeighted(_OverPosterior):
@@ -116,6 +119,9 @@ class PosteriorWeighted(_OverPosterior):
     def merit(self, batch: Batch, items: Ints) -> Floats:
         return _mean_information(self.posterior, batch, items)
 
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        return rough_merits.mean_information(self.posterior, batch, items)
+
 
 @part
 class KullbackLeibler(_OverRange):
@@ -147,6 +153,9 @@ class KullbackLeibler(_OverRange):
 
     def merit(self, batch: Batch, items: Ints) -> Floats:
         return _mean_divergence(Posterior(bounds=self.bounds), batch, items)
+
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        return rough_merits.mean_divergence(Posterior(bounds=self.bounds), batch, items)
 
 
 @part
@@ -180,6 +189,9 @@ class PosteriorKullbackLeibler(_OverPosterior):
 
     def merit(self, batch: Batch, items: Ints) -> Floats:
         return _mean_divergence(self.posterior, batch, items)
+
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        return rough_merits.mean_divergence(self.posterior, batch, items)
 
 
 @part
@@ -228,6 +240,11 @@ class MinExpectedVariance(_OverPosterior):
         explained = (first * first / np.maximum(chance, 1e-100)).sum(axis=1)
         explained += np.square(first.sum(axis=1)) / np.maximum(1 - chance.sum(axis=1), 1e-14)
         return explained - variance[:, None]
+
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        if self.at_estimate:
+            return None
+        return rough_merits.explained_variance(self.posterior, batch, items)
 
     def _moments(self, batch: Batch, items: Ints, powers: int, scores: slice) -> Floats:
         """The posterior mean of (θ − mean)ⁿ · P(score): n × examinee × score × item."""

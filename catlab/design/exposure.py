@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from catlab._fast import Batch, Block
+from catlab._fast import Batch, Block, Offer, choose_blend
 from catlab._support import validate
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.settings import part, setting
@@ -191,12 +191,16 @@ class ItemEligibility(SympsonHetter):
 @dataclass(frozen=True)
 class _Blended(Selection):
     rule: Selection
+    purpose = "random merit"
+
+    def share(self, batch: Batch) -> float:
+        return batch.given / longest_for("Progressive", batch)
+
+    def choose(self, batch: Batch, offer: Offer, among: int = 1) -> Ints:
+        return choose_blend(self, batch, offer.items, among)
 
     def merit(self, batch: Batch, items: Ints) -> Floats:
-        share, merit = (
-            batch.given / longest_for("Progressive", batch),
-            merits_by(self.rule, batch, items),
-        )
+        share, merit = self.share(batch), merits_by(self.rule, batch, items)
         unusable = batch.closed(items) | np.isinf(merit)
         blend = np.where(unusable, np.nan, merit)  # fmin and fmax pass over NaN
         blend -= np.fmin.reduce(blend, axis=1, keepdims=True)
@@ -204,7 +208,7 @@ class _Blended(Selection):
         blend /= np.where(span > 0, span, 1)
         np.fmax(blend, 0, out=blend)
         blend *= share
-        blend += (1 - share) * batch.random("random merit", items)
+        blend += (1 - share) * batch.random(self.purpose, items)
         np.copyto(blend, merit, where=np.isinf(merit))
         return blend
 

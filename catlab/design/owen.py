@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from catlab._fast import Batch
+from catlab._fast import Batch, Posterior, Screen, rough_merits
 from catlab._support.arrays import Floats, Ints
 from catlab._support.settings import part
 from catlab.design.averaging import with_prior
@@ -85,16 +86,29 @@ class OwenSelection(NormalPrior, Selection):
         return with_prior(self, scale)
 
     def merit(self, batch: Batch, items: Ints) -> Floats:
+        mean, variance = self._curve(batch)[:, :, None]
         model = batch.pool.require_dichotomous(self)
-        mean, variance = _belief(self, batch)[:, :, None]
-        if not batch.given:
-            mean = batch.estimate[:, None]
-        spread = _spread(variance, model.slope[items])
-        z = ((mean - model.b[items]) / spread).clip(-25, 25)
-        c, d = model.c[items], model.d[items]
-        tail = (d - c) * ndtr(-np.abs(z))
-        both = np.where(z > 0, (d - tail) * (1 - d + tail), (c + tail) * (1 - c - tail))
-        return np.square((d - c) * variance / spread) * np.exp(-z * z) / (2 * np.pi * both)
+        return np.square(variance) * _reduction(model, mean, variance, items)
+
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        reduction = partial(_reduction, batch.pool.require_dichotomous(self))
+        prior = Posterior(self.mean, self.sd)
+        return rough_merits.owen_reduction(reduction, prior, self._curve(batch), batch, items)
+
+    def _curve(self, batch: Batch) -> Floats:
+        """The mean and variance by which the next item is chosen: 2 × examinee."""
+        belief = _belief(self, batch)
+        return belief if batch.given else np.stack([batch.estimate, belief[1]])
+
+
+def _reduction(model: Logistic, mean: Floats, variance: Floats, items: Ints) -> Floats:
+    """The expected fall in variance, over σ⁴."""
+    spread = _spread(variance, model.slope[items])
+    z = ((mean - model.b[items]) / spread).clip(-25, 25)
+    c, d = model.c[items], model.d[items]
+    tail = (d - c) * ndtr(-np.abs(z))
+    both = np.where(z > 0, (d - tail) * (1 - d + tail), (c + tail) * (1 - c - tail))
+    return np.square((d - c) / spread) * np.exp(-z * z) / (2 * np.pi * both)
 
 
 def _belief(user: NormalPrior, batch: Batch) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from catlab import _fast
-from catlab._fast import NO_ITEM, Batch, Curves, Offer
+from catlab._fast import NO_ITEM, Batch, Curves, Offer, Screen
 from catlab._support.arrays import Floats, Ints
 from catlab._support.settings import part
 
@@ -81,7 +81,7 @@ class Selection(ABC):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "merit" in vars(cls):  # a parent's shortcuts do not hold for another merit
-            for name in {"alike_for_twins", "curves", "choose"} - vars(cls).keys():
+            for name in {"alike_for_twins", "curves", "screen", "choose"} - vars(cls).keys():
                 setattr(cls, name, vars(Selection)[name])
 
     @abstractmethod
@@ -103,6 +103,10 @@ class Selection(ABC):
 
     def curves(self, batch: Batch, items: Ints) -> Curves | None:
         """The merits of the `items` as curves, if only the estimates of the `batch` matter."""
+        return None
+
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        """The merits of the `items` for the `batch` in a rough form, with a limit on its error."""
         return None
 
     def on_scale(self, scale: Scale) -> Selection:
@@ -144,6 +148,9 @@ class MaxInformation(Selection):
 
     def curves(self, batch: Batch, items: Ints) -> Curves:
         return Curves(batch.pool.model.information, batch.pool.model.most_information)
+
+    def screen(self, batch: Batch, items: Ints) -> Screen | None:
+        return _fast.rough_merits.information(batch, items)
 
 
 def best_of(merit: Floats, batch: Batch, items: Ints, among: int) -> Ints:

@@ -1,0 +1,127 @@
+"""Every item's curves over ability, as mixtures of a few dozen shapes that all items share."""
+
+import math
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from catlab._fast import grids
+from catlab._fast.batch import Batch
+from catlab._fast.posterior import Posterior
+from catlab._support.arrays import Floats, Ints
+
+#: Turns a column of abilities, and some items, into curve × ability × item.
+Tabulate = Callable[[Floats, Ints], Floats]
+
+_MOST_NODES, _MOST_CELLS, _ITEMS_AT_ONCE = 500, 40_000_000, 200
+# The merits at a step, and the choices in a block, below which the long way is quicker.
+_FEW_CELLS, _FEW_STEPS = 40_000, 1000
+# A shape is left out of the rough and the fine mixtures if it matters less than this.
+_ROUGH, _FINE = 1e-6, 1e-9
+_SINGLE_ROUNDING = 2.0**-24
+
+
+class Reading(NamedTuple):
+    """The curves of a `Sketch`, read for each examinee: at one ability, say, or on average."""
+
+    sketch: "Sketch"
+    #: The same reading of each shape: examinee × shape.
+    shapes: Floats
+    curves: slice
+    #: Limits on each examinee's error in `rough` and in `fine`; and on the readings themselves.
+    error: Floats
+    largest: Floats
+
+    def rough(self, rows: slice) -> Floats:
+        """Curve × examinee × item, in single precision."""
+        table = self.sketch.leading[self.curves]
+        return self.shapes[rows, : table.shape[1]].astype(np.float32) @ table
+
+    def fine(self, rows: Ints, places: Ints) -> Floats:
+        """Curve × pair, for pairs of an examinee and an item."""
+        amounts = self.sketch.amounts[self.curves].take(places, axis=1)
+        return np.vecdot(amounts, self.shapes.take(rows, axis=0))
+
+
+class Sketch:
+    """The curves from `low` to `high`. The shapes are polynomials, from a sample's SVD."""
+
+    def __init__(self, tabulate: Tabulate, items: Ints, low: float, high: float, size: int) -> None:
+        self.low, self.high = low, high
+        angles = (np.arange(size) + 0.5) * np.pi / size  # Chebyshev's nodes
+        self._nodes = (low + high) / 2 + (high - low) / 2 * np.cos(angles)
+        self._barycentric = np.resize([1, -1], size) * np.sin(angles)
+        # What a polynomial misses between its nodes is a few times its highest terms.
+        highest_terms = np.cos(np.outer(angles, [size - 2, size - 1])) / size
+        shapes, parts, self._missed = np.empty((size, 0)), [], 0.0
+        for some in np.array_split(items, len(items) // _ITEMS_AT_ONCE + 1):
+            table = tabulate(self._nodes[:, None], some).swapaxes(1, 2)
+            shapes, amounts, left_out = _fitted(shapes, table)
+            parts.append(amounts)
+            missed = 5 * left_out + 50 * np.abs(table @ highest_terms).max()
+            self._missed = max(self._missed, missed)
+        # The shapes are turned so that the first few carry nearly everything.
+        count = shapes.shape[1]
+        gram = np.zeros((count, count))
+        for part in parts:
+            flat = part.reshape(-1, own := part.shape[2])
+            gram[:own, :own] += flat.T @ flat
+        turn = np.linalg.eigh(gram)[1][:, ::-1].copy()
+        #: Curve × item × shape.
+        self.amounts = np.concatenate([part @ turn[: part.shape[2]] for part in parts], axis=1)
+        self._shapes = shapes @ turn
+        self._most = np.maximum(self.amounts.max(axis=1), -self.amounts.min(axis=1))
+        kept = np.count_nonzero(self._most.max(axis=0) >= _ROUGH * self._most.max())
+        self.leading = self.amounts[..., :kept].swapaxes(1, 2).astype(np.float32, order="C")
+        # A rough reading loses the rounding of the first shapes, and the whole of the others.
+        self._lost = np.where(np.arange(count) < kept, (kept + 8) * _SINGLE_ROUNDING, 1)
+
+    @classmethod
+    def of(
+        cls, batch: Batch, items: Ints, name: Hashable, tabulate: Tabulate, over: Posterior
+    ) -> "Sketch | None":
+        """Built once, for wherever a posterior can lie. None if it would not pay, or is too large."""
+        steps = batch._size * (batch.longest or 30) * len(items) / len(batch.pool.b)
+        if batch._size * len(items) < _FEW_CELLS or steps < _FEW_STEPS:
+            return None
+        model, length = batch.pool.model, grids.horizon(max(batch.longest or 0, batch.given))
+
+        def build() -> Sketch | None:
+            low, high = over.support(model, length)
+            # A logistic curve has poles π / slope off the real line, which set this rate.
+            size = math.ceil(4.5 * (high - low) * model.slope[items].max()) + 12
+            fits = size <= _MOST_NODES and size * len(items) * model.categories <= _MOST_CELLS
+            return cls(tabulate, items, low, high, size) if fits else None
+
+        return batch.memo.cached((cls, name, over, length, items.tobytes()), build)
+
+    def shapes(self, theta: Floats) -> Floats:
+        """Ability × shape, for a column of abilities. Those out of range are moved to its ends."""
+        gaps = theta.clip(self.low, self.high) - self._nodes
+        gaps += 1e-200  # an ability can lie on a node
+        weights = np.divide(self._barycentric, gaps, out=gaps)
+        return weights @ self._shapes / weights.sum(axis=1, keepdims=True)
+
+    def covers(self, theta: Floats) -> Floats:
+        return (self.low <= theta) & (theta <= self.high)
+
+    def read(self, shapes: Floats, curves: slice = slice(None), weight: Floats | float = 1) -> Reading:
+        """`shapes` is a weighted sum over abilities, and `weight` the sum of the weights' sizes."""
+        most = self._most[curves].max(axis=0)
+        lost, largest = np.stack([most * self._lost, most]) @ np.abs(shapes).T
+        missed = np.broadcast_to(weight * self._missed, lost.shape)
+        return Reading(self, shapes, curves, np.stack([lost + missed, missed]), largest + missed)
+
+
+def _fitted(shapes: Floats, table: Floats) -> tuple[Floats, Floats, float]:
+    """The `shapes` with any more that the `table` needs, its amounts, and the most left out."""
+    amounts = table @ shapes
+    rest = table - amounts @ shapes.T
+    if np.abs(rest).max() > _FINE:
+        _, sizes, more = np.linalg.svd(rest[np.abs(rest).max(axis=2) > _FINE], full_matrices=False)
+        more = more[sizes > _FINE / 2].T
+        shapes = np.hstack([shapes, more - shapes @ (shapes.T @ more)])
+        amounts = table @ shapes
+        rest = table - amounts @ shapes.T
+    return shapes, amounts, np.abs(rest).max()
