@@ -44,10 +44,12 @@ def cases(items: int, length: int) -> Iterator[tuple[str, cl.ItemPool, cl.Design
 
 def speed(pool: cl.ItemPool, design: cl.Design) -> float:
     """Examinees per CPU-second in one run on a fresh pool. Slow methods get a smaller run."""
-    rates_all = design.select.alike_for_twins or isinstance(design.select, cl.Rule)
     size = 4000 if design.stop.max_items < 100 else 500
-    if rates_all or design.exposure == cl.Progressive():
-        size = min(size, 30_000_000 // (design.stop.max_items * len(pool)))
+    merits = design.stop.max_items * len(pool)
+    if isinstance(design.select, cl.Rule):
+        size = min(size, 30_000_000 // merits)
+    elif design.select.alike_for_twins or design.exposure == cl.Progressive():
+        size = min(size, 300_000_000 // merits)
     fresh, theta = pool.replace(), cl.Normal().sample(size, SEED)
     return size / seconds(lambda: cl.simulate(fresh, design, theta, seed=SEED).steps)
 

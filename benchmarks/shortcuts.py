@@ -77,6 +77,15 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
         {"W2 LWI": workload("W2 LWI")}
         | {f"LWI, {n} {x}": tests(x, n, **LWI) for x, n in (("3PL", 10), ("3PL", 30), ("GRM", 10))},
     ),
+    "Screens": (
+        "sketches._pays", lambda *_: False,
+        {
+            "LWI": tests("3PL", 30, **LWI),
+            "Kullback–Leibler": tests("3PL", 30, select=cl.KullbackLeibler()),
+            "LWI, 20,000 items": tests("3PL", 30, 20_000, 500, **LWI),
+            "Progressive, 20,000 items": tests("3PL", 30, 20_000, 500, exposure=cl.Progressive()),
+        },
+    ),
     "Interpolation": (
         "maximum.pays", lambda *_: False,
         {x: workload(x, 3000) for x in ("W1", "W2", "W3")}

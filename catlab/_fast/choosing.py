@@ -51,7 +51,7 @@ def choose(rule: Any, batch: Batch, offer: Offer, among: int) -> Ints:
 def choose_blend(blend: Any, batch: Batch, items: Ints, among: int) -> Ints:
     """The same as `blend.best(batch, items, among)`, for `Progressive`'s blend of a rule."""
     share, found = blend.share(batch), None
-    if share and among == 1 and len(items) >= _MANY:
+    if 0 < share < 1 and among == 1 and len(items) >= _MANY:
         screen = blend.rule.screen(batch, items)
         if screen and not screen.loose:
             found = highest_blend(screen, batch, items, share, blend.purpose)

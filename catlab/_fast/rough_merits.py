@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from catlab._fast import grids
 from catlab._fast.batch import Batch
 from catlab._fast.posterior import Posterior
 from catlab._fast.screens import Screen

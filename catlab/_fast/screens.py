@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from catlab._fast.batch import Batch
-from catlab._support.arrays import Floats, Ints
+from catlab._support.arrays import Bools, Floats, Ints
 
-_CELLS_AT_ONCE, _LEAST_ROWS, _PAIRS_AT_ONCE = 250_000, 32, 2000
-_FIRST_REACH, _WIDEN = 8, 3
-_SHUT = np.float32(1e30)  # Subtracting this closes an item, several times faster than a mask.
+_CELLS_AT_ONCE, _LEAST_ROWS, _PAIRS_AT_ONCE = 250_000, 64, 2000
+_MOST_CONTENDERS = 0.2  # as a share of the items; past this the long way is quicker
 
 
 class Screen(NamedTuple):
@@ -56,13 +55,14 @@ def highest(screen: Screen, batch: Batch, items: Ints) -> tuple[Ints, Ints]:
     """Each examinee's best open item, and the examinees for whom it is not certain."""
     pairs = []
     for part in _parts(batch, items):
-        rough, error = screen.rough(part), screen.error[0, part]
-        rough -= batch.where(part).closed(items) * _SHUT
+        rough = _where_open(screen.rough(part), batch.where(part).closed(items), -np.inf)
+        error = screen.error[0, part]
         rows, top = np.arange(len(rough)), rough.argmax(axis=1)
-        usable = (rough[rows, top] > -_SHUT / 2) & (error < np.inf)
+        usable = (rough[rows, top] > -np.inf) & (error < np.inf)
         level = screen.fine(rows + part.start, top) if screen.loose else rough[rows, top]
         rows, places = _reaching(rough, np.where(usable, level - 2 * error, np.inf))
-        pairs.append((rows + part.start, places))
+        few = np.bincount(rows)[rows] <= _MOST_CONTENDERS * len(items)
+        pairs.append((rows[few] + part.start, places[few]))
     rows, places = np.hstack(pairs)
     merit, rivals = np.zeros(len(rows)), np.flatnonzero(np.bincount(rows)[rows] > 1)
     for first in range(0, len(rivals), _PAIRS_AT_ONCE):
@@ -79,39 +79,43 @@ def highest_blend(
 
     R is below 1, so only items of high merit can come near 1, and only they need an R.
     """
-    found, errors = [], []
+    found, errors = [(items[:0], items[:0], np.empty(0))], []
     for part in _parts(batch, items):
-        tests, rough = batch.where(part), screen.rough(part)
-        shut = tests.closed(items) * _SHUT
-        low = (rough + shut).min(axis=1).astype(float)
-        span = np.subtract(rough, shut, out=rough).max(axis=1) - low
+        tests = batch.where(part)
+        rough = _where_open(screen.rough(part), tests.closed(items), np.nan)
+        low = np.fmin.reduce(rough, axis=1).astype(float)
+        span = np.fmax.reduce(rough, axis=1) - low
         left = np.flatnonzero(span > 8 * screen.error[0, part])
         error, best = np.zeros(len(tests)), np.zeros(len(tests))
         error[left] = 4 * share * screen.error[0, part][left] / span[left]
         # How far below 1 to look. It widens until it takes in the best blend so far.
-        reach = _FIRST_REACH * math.sqrt(share * (1 - share) / len(items))
+        reach = 8 * math.sqrt(share * (1 - share) / len(items))
         while left.size:
             needed = np.minimum(1 - best[left] + 2 * error[left], reach)
             level = low[left] + span[left] * (1 - needed / share)
             rows, places = _reaching(rough if len(left) == len(tests) else rough[left], level)
             rows, offered = left[rows], items[places]
-            blend = (rough[rows, places] - low[rows]) * (share / span)[rows]
+            blend = share * (rough[rows, places] - low[rows]) / span[rows]
             blend += (1 - share) * _draws(tests, purpose, rows, offered)
             np.maximum.at(best, rows, blend)
             near = np.flatnonzero(blend >= (best - 2 * error)[rows])
             found.append((rows[near] + part.start, offered[near], blend[near]))
             left = left[(1 - best[left] + 2 * error[left] > reach) & (reach < 2 * share)]
-            reach *= _WIDEN
+            reach *= 3
         errors.append(error)
-    if not found:
-        return np.empty(len(batch), dtype=np.intp), np.arange(len(batch))
     rows, offered, blend = map(np.concatenate, zip(*found, strict=True))
-    return Contenders(rows, offered, blend, np.concatenate(errors)).winners(np.arange(len(batch.pool.b)))
+    no_copies = np.arange(len(batch.pool.b))  # each has its own R
+    return Contenders(rows, offered, blend, np.concatenate(errors)).winners(no_copies)
 
 
 def _parts(batch: Batch, items: Ints) -> list[slice]:
     count = math.ceil(len(batch) / max(_CELLS_AT_ONCE // len(items), _LEAST_ROWS))
     return [slice(len(batch) * k // count, len(batch) * (k + 1) // count) for k in range(count)]
+
+
+def _where_open(rough: Floats, closed: Bools, otherwise: float) -> Floats:
+    rough.reshape(-1, copy=False)[np.flatnonzero(closed)] = otherwise  # faster than by a mask
+    return rough
 
 
 def _reaching(rough: Floats, level: Floats) -> tuple[Ints, Ints]:

@@ -9,16 +9,15 @@ import numpy as np
 from catlab._fast import grids
 from catlab._fast.batch import Batch
 from catlab._fast.posterior import Posterior
-from catlab._support.arrays import Floats, Ints
+from catlab._support import machine
+from catlab._support.arrays import Bools, Floats, Ints
 
 #: Turns a column of abilities, and some items, into curve × ability × item.
 Tabulate = Callable[[Floats, Ints], Floats]
 
-_MOST_NODES, _MOST_CELLS, _ITEMS_AT_ONCE = 500, 40_000_000, 200
-# The merits at a step, and the choices in a block, below which the long way is quicker.
-_FEW_CELLS, _FEW_STEPS = 40_000, 1000
+_MOST_NODES, _ITEMS_AT_ONCE, _BYTES_THAT_ALWAYS_FIT = 500, 150, 300_000_000
 # A shape is left out of the rough and the fine mixtures if it matters less than this.
-_ROUGH, _FINE = 1e-6, 1e-9
+_ROUGH, _FINE = 1e-6, 2e-10
 _SINGLE_ROUNDING = 2.0**-24
 
 
@@ -45,7 +44,7 @@ class Reading(NamedTuple):
 
 
 class Sketch:
-    """The curves from `low` to `high`. The shapes are polynomials, from a sample's SVD."""
+    """The curves from `low` to `high`. The shapes are polynomials, found by SVD."""
 
     def __init__(self, tabulate: Tabulate, items: Ints, low: float, high: float, size: int) -> None:
         self.low, self.high = low, high
@@ -54,9 +53,9 @@ class Sketch:
         self._barycentric = np.resize([1, -1], size) * np.sin(angles)
         # What a polynomial misses between its nodes is a few times its highest terms.
         highest_terms = np.cos(np.outer(angles, [size - 2, size - 1])) / size
-        shapes, parts, self._missed = np.empty((size, 0)), [], 0.0
+        shapes, parts, self._missed = np.full((size, 1), size**-0.5), [], 1e-13
         for some in np.array_split(items, len(items) // _ITEMS_AT_ONCE + 1):
-            table = tabulate(self._nodes[:, None], some).swapaxes(1, 2)
+            table = tabulate(self._nodes[:, None], some).swapaxes(1, 2).copy()
             shapes, amounts, left_out = _fitted(shapes, table)
             parts.append(amounts)
             missed = 5 * left_out + 50 * np.abs(table @ highest_terms).max()
@@ -81,9 +80,8 @@ class Sketch:
     def of(
         cls, batch: Batch, items: Ints, name: Hashable, tabulate: Tabulate, over: Posterior
     ) -> "Sketch | None":
-        """Built once, for wherever a posterior can lie. None if it would not pay, or is too large."""
-        steps = batch._size * (batch.longest or 30) * len(items) / len(batch.pool.b)
-        if batch._size * len(items) < _FEW_CELLS or steps < _FEW_STEPS:
+        """Built once, for wherever a posterior can lie. None if it would not pay, or not fit."""
+        if not _pays(batch, items):
             return None
         model, length = batch.pool.model, grids.horizon(max(batch.longest or 0, batch.given))
 
@@ -91,8 +89,9 @@ class Sketch:
             low, high = over.support(model, length)
             # A logistic curve has poles π / slope off the real line, which set this rate.
             size = math.ceil(4.5 * (high - low) * model.slope[items].max()) + 12
-            fits = size <= _MOST_NODES and size * len(items) * model.categories <= _MOST_CELLS
-            return cls(tabulate, items, low, high, size) if fits else None
+            room = 32 * size * len(items) * model.categories
+            fits = room < _BYTES_THAT_ALWAYS_FIT or room < machine.free_memory()
+            return cls(tabulate, items, low, high, size) if size <= _MOST_NODES and fits else None
 
         return batch.memo.cached((cls, name, over, length, items.tobytes()), build)
 
@@ -103,10 +102,12 @@ class Sketch:
         weights = np.divide(self._barycentric, gaps, out=gaps)
         return weights @ self._shapes / weights.sum(axis=1, keepdims=True)
 
-    def covers(self, theta: Floats) -> Floats:
+    def covers(self, theta: Floats) -> Bools:
         return (self.low <= theta) & (theta <= self.high)
 
-    def read(self, shapes: Floats, curves: slice = slice(None), weight: Floats | float = 1) -> Reading:
+    def read(
+        self, shapes: Floats, curves: slice = slice(None), weight: Floats | float = 1
+    ) -> Reading:
         """`shapes` is a weighted sum over abilities, and `weight` the sum of the weights' sizes."""
         most = self._most[curves].max(axis=0)
         lost, largest = np.stack([most * self._lost, most]) @ np.abs(shapes).T
@@ -114,14 +115,23 @@ class Sketch:
         return Reading(self, shapes, curves, np.stack([lost + missed, missed]), largest + missed)
 
 
+def _pays(batch: Batch, items: Ints) -> bool:
+    """Whether a block rates enough merits, at each step and in all, to repay a sketch."""
+    choices = batch._size * (batch.longest or 30) * len(items) / len(batch.pool.b)
+    wide = len(items) >= 200 and batch._size * len(items) >= 40_000
+    return wide and choices >= max(1000, 3e6 / len(items))
+
+
 def _fitted(shapes: Floats, table: Floats) -> tuple[Floats, Floats, float]:
     """The `shapes` with any more that the `table` needs, its amounts, and the most left out."""
-    amounts = table @ shapes
-    rest = table - amounts @ shapes.T
-    if np.abs(rest).max() > _FINE:
-        _, sizes, more = np.linalg.svd(rest[np.abs(rest).max(axis=2) > _FINE], full_matrices=False)
-        more = more[sizes > _FINE / 2].T
-        shapes = np.hstack([shapes, more - shapes @ (shapes.T @ more)])
+    allowed = max(_FINE, 1e-12 * np.abs(table).max())  # well above the rounding of a large log
+    while True:
         amounts = table @ shapes
-        rest = table - amounts @ shapes.T
-    return shapes, amounts, np.abs(rest).max()
+        rest = amounts @ shapes.T
+        rest -= table
+        if (left_out := max(rest.max(), -rest.min())) <= allowed or shapes.shape[1] >= len(shapes):
+            return shapes, amounts, left_out
+        unfitted = rest[np.abs(rest).max(axis=2) > allowed]
+        _, sizes, more = np.linalg.svd(unfitted, full_matrices=False)
+        more = more[sizes > allowed / 2].T
+        shapes = np.hstack([shapes, more - shapes @ (shapes.T @ more)])
