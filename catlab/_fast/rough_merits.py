@@ -12,7 +12,7 @@ from catlab._support.arrays import Floats, Ints
 from catlab.items.mixed import log_chances
 
 
-def information(batch: Batch, items: Ints) -> Screen | None:
+def information_screen(batch: Batch, items: Ints) -> Screen | None:
     places, slopes = batch.pool.model.landmarks
     around = Posterior(bounds=(places.min() - 4 / slopes.mean(), places.max() + 4 / slopes.mean()))
     if not (sketch := _information_sketch(around, batch, items)):
@@ -21,13 +21,13 @@ def information(batch: Batch, items: Ints) -> Screen | None:
     return screen._replace(error=np.where(sketch.covers(batch.estimate), screen.error, np.inf))
 
 
-def mean_information(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
+def mean_information_screen(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
     if not (sketch := _information_sketch(weight, batch, items)):
         return None
     return _plain(sketch.read(weight.average(batch, sketch, sketch.shapes)))
 
 
-def mean_divergence(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
+def divergence_screen(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
     """With Δ for a curve at θ̂ less its mean: Δ ln P₀ + Σ P_k(θ̂) Δ ln(P_k / P₀), from k = 1."""
     model, scores = batch.pool.model, batch.pool.model.categories
 
@@ -54,7 +54,7 @@ def mean_divergence(weight: Posterior, batch: Batch, items: Ints) -> Screen | No
     )
 
 
-def explained_variance(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
+def variance_screen(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
     """Σ Cov(θ, P_k)² / E P_k. Each chance is padded by twice its error, to keep it above 0."""
     model = batch.pool.model
 
@@ -97,7 +97,7 @@ def explained_variance(weight: Posterior, batch: Batch, items: Ints) -> Screen |
     )
 
 
-def owen_reduction(
+def owen_screen(
     reduction: Callable[[Floats, Floats, Ints], Floats],
     prior: Posterior,
     belief: Floats,

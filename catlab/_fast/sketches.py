@@ -16,7 +16,7 @@ from catlab._support.arrays import Bools, Floats, Ints
 Tabulate = Callable[[Floats, Ints], Floats]
 
 _MOST_NODES, _ITEMS_AT_ONCE, _BYTES_THAT_ALWAYS_FIT = 500, 150, 300_000_000
-# A shape is left out of the rough and the fine mixtures if it matters less than this.
+# A shape is left out of the rough, or the fine, mixtures if it matters less than this.
 _ROUGH, _FINE = 1e-6, 2e-10
 _SINGLE_ROUNDING = 2.0**-24
 
@@ -60,13 +60,7 @@ class Sketch:
             parts.append(amounts)
             missed = 5 * left_out + 50 * np.abs(table @ highest_terms).max()
             self._missed = max(self._missed, missed)
-        # The shapes are turned so that the first few carry nearly everything.
-        count = shapes.shape[1]
-        gram = np.zeros((count, count))
-        for part in parts:
-            flat = part.reshape(-1, own := part.shape[2])
-            gram[:own, :own] += flat.T @ flat
-        turn = np.linalg.eigh(gram)[1][:, ::-1].copy()
+        turn = _principal_axes(parts)
         #: Curve × item × shape.
         self.amounts = np.concatenate([part @ turn[: part.shape[2]] for part in parts], axis=1)
         self._shapes = shapes @ turn
@@ -74,7 +68,7 @@ class Sketch:
         kept = np.count_nonzero(self._most.max(axis=0) >= _ROUGH * self._most.max())
         self.leading = self.amounts[..., :kept].swapaxes(1, 2).astype(np.float32, order="C")
         # A rough reading loses the rounding of the first shapes, and the whole of the others.
-        self._lost = np.where(np.arange(count) < kept, (kept + 8) * _SINGLE_ROUNDING, 1)
+        self._lost = np.where(np.arange(len(turn)) < kept, (kept + 8) * _SINGLE_ROUNDING, 1)
 
     @classmethod
     def of(
@@ -135,3 +129,12 @@ def _fitted(shapes: Floats, table: Floats) -> tuple[Floats, Floats, float]:
         _, sizes, more = np.linalg.svd(unfitted, full_matrices=False)
         more = more[sizes > allowed / 2].T
         shapes = np.hstack([shapes, more - shapes @ (shapes.T @ more)])
+
+
+def _principal_axes(parts: list[Floats]) -> Floats:
+    """The rotation after which the first few shapes carry nearly all of these amounts."""
+    gram = np.zeros((parts[-1].shape[2],) * 2)
+    for part in parts:
+        known = part.shape[2]  # earlier parts were fitted by fewer shapes
+        gram[:known, :known] += part.reshape(-1, known).T @ part.reshape(-1, known)
+    return np.linalg.eigh(gram)[1][:, ::-1].copy()

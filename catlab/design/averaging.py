@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from catlab._fast import Batch, Posterior, Screen, rough_merits
+from catlab._fast import (
+    Batch,
+    Posterior,
+    Screen,
+    divergence_screen,
+    mean_information_screen,
+    variance_screen,
+)
 from catlab._support import validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.prior_check import left_out
@@ -84,7 +91,7 @@ class LikelihoodWeighted(_OverRange):
         return _mean_information(Posterior(bounds=self.bounds), batch, items)
 
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
-        return rough_merits.mean_information(Posterior(bounds=self.bounds), batch, items)
+        return mean_information_screen(Posterior(bounds=self.bounds), batch, items)
 
 
 @part
@@ -120,7 +127,7 @@ class PosteriorWeighted(_OverPosterior):
         return _mean_information(self.posterior, batch, items)
 
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
-        return rough_merits.mean_information(self.posterior, batch, items)
+        return mean_information_screen(self.posterior, batch, items)
 
 
 @part
@@ -155,7 +162,7 @@ class KullbackLeibler(_OverRange):
         return _mean_divergence(Posterior(bounds=self.bounds), batch, items)
 
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
-        return rough_merits.mean_divergence(Posterior(bounds=self.bounds), batch, items)
+        return divergence_screen(Posterior(bounds=self.bounds), batch, items)
 
 
 @part
@@ -191,7 +198,7 @@ class PosteriorKullbackLeibler(_OverPosterior):
         return _mean_divergence(self.posterior, batch, items)
 
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
-        return rough_merits.mean_divergence(self.posterior, batch, items)
+        return divergence_screen(self.posterior, batch, items)
 
 
 @part
@@ -244,7 +251,7 @@ class MinExpectedVariance(_OverPosterior):
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
         if self.at_estimate:
             return None
-        return rough_merits.explained_variance(self.posterior, batch, items)
+        return variance_screen(self.posterior, batch, items)
 
     def _moments(self, batch: Batch, items: Ints, powers: int, scores: slice) -> Floats:
         """The posterior mean of (θ − mean)ⁿ · P(score): n × examinee × score × item."""

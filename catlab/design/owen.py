@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from catlab._fast import Batch, Posterior, Screen, rough_merits
+from catlab._fast import Batch, Posterior, Screen, owen_screen
 from catlab._support.arrays import Floats, Ints
 from catlab._support.settings import part
 from catlab.design.averaging import with_prior
@@ -93,7 +93,7 @@ class OwenSelection(NormalPrior, Selection):
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
         reduction = partial(_reduction, batch.pool.require_dichotomous(self))
         prior = Posterior(self.mean, self.sd)
-        return rough_merits.owen_reduction(reduction, prior, self._curve(batch), batch, items)
+        return owen_screen(reduction, prior, self._curve(batch), batch, items)
 
     def _curve(self, batch: Batch) -> Floats:
         """The mean and variance by which the next item is chosen: 2 × examinee."""

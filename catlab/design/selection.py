@@ -150,7 +150,7 @@ class MaxInformation(Selection):
         return Curves(batch.pool.model.information, batch.pool.model.most_information)
 
     def screen(self, batch: Batch, items: Ints) -> Screen | None:
-        return _fast.rough_merits.information(batch, items)
+        return _fast.information_screen(batch, items)
 
 
 def best_of(merit: Floats, batch: Batch, items: Ints, among: int) -> Ints:
