@@ -80,7 +80,7 @@ def variance_screen(weight: Posterior, batch: Batch, items: Ints) -> Screen | No
     others = model.categories - 1  # score 0 takes its values, and errors, from all of these
     slip, drift = others * chance.error, others * covariance.error
 
-    def merit(chances: Floats, covariances: Floats, pad: Floats) -> Floats:
+    def merit(chances: Floats, covariances: Floats, pad: np.ndarray) -> Floats:
         if others == 1:
             (right,), (total,) = chances, covariances
             right += pad

@@ -57,9 +57,9 @@ def highest(screen: Screen, batch: Batch, items: Ints) -> tuple[Ints, Ints]:
     for part in _parts(batch, items):
         rough = _where_open(screen.rough(part), batch.where(part).closed(items), -np.inf)
         error = screen.error[0, part]
-        rows, top = np.arange(len(rough)), rough.argmax(axis=1)
-        usable = (rough[rows, top] > -np.inf) & (error < np.inf)
-        level = screen.fine(rows + part.start, top) if screen.loose else rough[rows, top]
+        each, top = np.arange(len(rough)), rough.argmax(axis=1)
+        usable = (rough[each, top] > -np.inf) & (error < np.inf)
+        level = screen.fine(each + part.start, top) if screen.loose else rough[each, top]
         rows, places = _reaching(rough, np.where(usable, level - 2 * error, np.inf))
         few = np.bincount(rows)[rows] <= _MOST_CONTENDERS * len(items)
         pairs.append((rows[few] + part.start, places[few]))

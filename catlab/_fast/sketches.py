@@ -32,7 +32,7 @@ class Reading(NamedTuple):
     error: Floats
     largest: Floats
 
-    def rough(self, rows: slice) -> Floats:
+    def rough(self, rows: slice) -> np.ndarray:
         """Curve × examinee × item, in single precision."""
         table = self.sketch.leading[self.curves]
         return self.shapes[rows, : table.shape[1]].astype(np.float32) @ table
@@ -87,7 +87,7 @@ class Sketch:
             fits = room < _BYTES_THAT_ALWAYS_FIT or room < machine.free_memory()
             return cls(tabulate, items, low, high, size) if size <= _MOST_NODES and fits else None
 
-        return batch.memo.cached((cls, name, over, length, items.tobytes()), build)
+        return batch.memo.cached(("sketch", name, over, length, items.tobytes()), build)
 
     def shapes(self, theta: Floats) -> Floats:
         """Ability × shape, for a column of abilities. Those out of range are moved to its ends."""
