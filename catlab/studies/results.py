@@ -107,8 +107,10 @@ class Results:
     by_ability: pd.DataFrame
 
     @classmethod
-    def gather(cls, study: Study, outcomes: Sequence[Outcome]) -> Results:
-        """Build the tables of `study` from `outcomes`, which has an entry for each simulation."""
+    def gather(cls, study: Study, outcomes: Sequence[Outcome | None]) -> Results:
+        """Build the tables from an outcome for each simulation, or None if it is not finished."""
+        pairs = zip(study.conditions(), outcomes, strict=True)
+        finished = [(one, outcome) for one, outcome in pairs if outcome]
 
         def stack(name: str, shape: Callable[[Columns], Columns]) -> pd.DataFrame:
             tables = [
@@ -118,14 +120,13 @@ class Results:
                     | {"optimum": outcome["optimum"]}
                     | shape(outcome[name])
                 )
-                for one, outcome in zip(study.conditions(), outcomes, strict=True)
+                for one, outcome in finished
                 if outcome[name]
             ]
             return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
-        return cls(
-            study, outcomes[0]["catlab"], stack("measures", dict), stack("by_ability", _long)
-        )
+        version = finished[0][1]["catlab"]
+        return cls(study, version, stack("measures", dict), stack("by_ability", _long))
 
     @property
     def optimum(self) -> str:
@@ -262,7 +263,11 @@ class Results:
 
     def _caption(self) -> str:
         scaling = ", ".join(f"{D:g}" for D in self.measures["D"].unique())
-        return f"{self.study!r}, D = {scaling}, IPUI ({self.optimum}), catlab {self.version}"
+        caption = f"{self.study!r}, D = {scaling}, IPUI ({self.optimum}), catlab {self.version}"
+        finished = len(self.measures.drop_duplicates([*self.study.factors, "replication"]))
+        if finished < len(self.study):
+            caption += f". Only {finished} of {len(self.study)} simulations are finished"
+        return caption
 
     def __repr__(self) -> str:
         return f"{self._caption()}\n{self._headline()}"

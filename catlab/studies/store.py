@@ -9,6 +9,7 @@ import io
 import json
 import sys
 import tomllib
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -94,7 +95,8 @@ class Folder:
         if self.version != __version__:
             raise ValueError(
                 f"catlab {self.version} began the study in {self.path}, and this is {__version__}. "
-                "Finish it with that version, or choose another folder."
+                f"Finish it with that version, or run {self.path / SPECIFICATION} into another "
+                "folder. cl.read_results opens the simulations that are finished."
             )
 
     def save(self, number: int, outcome: Outcome) -> None:
@@ -122,6 +124,8 @@ def read_results(folder: str | Path) -> Results:
     """Read the saved results of a study, without running it again.
 
     Every simulation must be finished. If some are not, run the study into the same folder.
+    A study that another release left half done cannot be resumed by this one. So it opens with the
+    simulations that are finished, and a warning.
 
     Lesson 7 is about the results of a study.
 
@@ -149,11 +153,15 @@ def read_results(folder: str | Path) -> Results:
     saved = Folder(Path(folder).expanduser())
     outcomes = saved.outcomes()
     if len(outcomes) < len(saved.study):
-        raise ValueError(
-            f"Only {len(outcomes)} of {len(saved.study)} simulations in {folder} are finished. "
-            f"Run {Path(folder) / SPECIFICATION} into the same folder to resume."
-        )
-    return Results.gather(saved.study, list(outcomes.values()))
+        count = f"Only {len(outcomes)} of {len(saved.study)} simulations in {folder} are finished."
+        run = f"{Path(folder) / SPECIFICATION} into"
+        if saved.version == __version__:
+            raise ValueError(f"{count} Run {run} the same folder to resume.")
+        remedy = f"For all, finish it with catlab {saved.version}, or run {run} another folder."
+        if not outcomes:
+            raise ValueError(f"{count} {remedy}")
+        warnings.warn(f"{count} The tables hold only those. {remedy}", stacklevel=2)
+    return Results.gather(saved.study, [outcomes.get(number) for number in range(len(saved.study))])
 
 
 def _unnamed(study: Study) -> Study:

@@ -1,5 +1,7 @@
 """Files that earlier releases wrote. They must open whole, so never write them again."""
 
+import shutil
+
 import numpy as np
 import pytest
 from helpers import ROOT
@@ -8,6 +10,7 @@ from pytest import approx
 import catlab as cl
 
 FILES = ROOT / "tests" / "format_1_files"
+HALF_DONE = ROOT / "tests" / "format_1_half_done"  # 0.2.0, stopped by Ctrl-C
 
 
 def test_a_study_and_its_run_open_and_their_numbers_still_hold():
@@ -17,6 +20,30 @@ def test_a_study_and_its_run_open_and_their_numbers_still_hold():
     assert saved.mean().to_numpy() == approx(
         cl.run_study(saved.study).mean()[saved.mean().columns].to_numpy(), nan_ok=True
     )
+
+
+def test_a_half_done_study_opens_with_every_finished_simulation():
+    with pytest.warns(UserWarning, match="Only 3 of 4.*catlab 0.2.0"):
+        saved = cl.read_results(HALF_DONE)
+    assert saved.version == "0.2.0"
+    assert "Only 3 of 4" in repr(saved)
+    again = cl.run_study(saved.study, progress=False)
+    assert "Only" not in repr(again)
+    keys = ["length", "replication", "measure"]
+    old, new = (x.measures.set_index(keys)["value"] for x in (saved, again))
+    assert old.index.droplevel("measure").unique().tolist() == [(4, 1), (4, 2), (6, 2)]
+    assert old.to_numpy() == approx(new[old.index].to_numpy(), abs=1e-6, nan_ok=True)
+
+
+def test_a_half_done_study_is_not_resumed_by_another_release(tmp_path):
+    folder = shutil.copytree(HALF_DONE, tmp_path / "study")
+    before = sorted(folder.rglob("*"))
+    with pytest.raises(ValueError, match=r"0\.2\.0 began the study.*read_results"):
+        cl.run_study(folder / "specification.toml", folder)
+    assert sorted(folder.rglob("*")) == before
+    shutil.rmtree(folder / "finished")
+    with pytest.raises(ValueError, match=r"Only 0 of 4.*another folder"):
+        cl.read_results(folder)
 
 
 def test_a_design():
