@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BANK = "item;area;b\n" + "".join(f"q{n};{'xy'[n % 2]};{n / 10 - 2}\n" for n in range(40))
 COMMANDS = {
+    "handout 1 --out course": "course/keys/01_items_and_information.ipynb",
     "report 1 --out reports": "reports/01_items_and_information.html",
     "study three_plans --examinees 20 --out study": "study/measures.csv",
     "calibrate answers.csv --out calibration": "calibration/bank.csv",
@@ -25,10 +26,11 @@ COMMANDS = {
 }
 
 
-def run(*words: object, folder: Path) -> None:
+def run(*words: object, folder: Path) -> str:
     done = subprocess.run(list(map(str, words)), cwd=folder, capture_output=True, check=False)
     if done.returncode:
         sys.exit(f"{words} failed:\n{(done.stdout + done.stderr).decode(errors='replace')}")
+    return done.stdout.decode(errors="replace")
 
 
 def served(catlab: str, command: str, page: str, folder: Path) -> str:
@@ -78,6 +80,8 @@ def check(source: str, folder: Path) -> None:
     work.mkdir()
     (work / "bank.csv").write_text(BANK)
     shutil.copy(ROOT / "data" / "real" / "sweden_mathematics_2018.csv", work / "answers.csv")
+    if "1PL (40)" not in run(catlab, "inspect", "bank.csv", "--scaling", 1.7, folder=work):
+        sys.exit("catlab inspect did not count the bank's items.")
     for command, result in COMMANDS.items():
         run(catlab, *command.split(), folder=work)
         if not (work / result).is_file():
@@ -88,7 +92,7 @@ def check(source: str, folder: Path) -> None:
     ):
         if words not in served(catlab, command, page, work):
             sys.exit(f"catlab {command} served a page without {words!r}.")
-    print(f"Installed from {source}: report, study, calibrate, audit, lab and app work.")
+    print(f"Installed from {source}: every command works.")
 
 
 if __name__ == "__main__":
