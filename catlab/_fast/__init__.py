@@ -11,5 +11,6 @@ from catlab._fast.maximum import highest_point, weighted_highest_point
 from catlab._fast.posterior import Posterior
 from catlab._fast.scheduling import blocks, joined, require_room, watched
 from catlab._fast.set_solver import SetAssembler
+from catlab._fast.sharing import SharedBlock
 from catlab._fast.shortlists import NO_ITEM, Curves, nth_best
 from catlab._fast.solver import Assembler, Limits, SetSizes

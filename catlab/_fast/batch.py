@@ -215,30 +215,37 @@ class Block(Batch):
 
     def record(self, items: Ints, responses: Ints) -> None:
         """Add an answer for each examinee, or several: examinee × answer."""
-        arrays, size = self._arrays, len(self)
+        arrays, rows, size = self._arrays, self._rows, len(self)
         items, responses = items.reshape(size, -1), responses.reshape(size, -1)
         steps = slice(self.given, self.given + items.shape[1])
         for name, values in (("items", items), ("responses", responses)):
             if steps.stop > arrays[name].shape[1]:
-                longer = np.empty_like(arrays[name], shape=(size, 2 * steps.stop), order="F")
+                longer = np.empty((len(arrays[name]), 2 * steps.stop), dtype=np.intp, order="F")
                 longer[:, : self.given] = arrays[name][:, : self.given]
                 arrays[name] = longer
-            arrays[name][:, steps] = values
-        arrays["closed"][np.arange(size)[:, None], items] = True
-        arrays["above_lowest"] |= (responses > 0).any(axis=1)
-        arrays["below_highest"] |= (responses < self.pool.model.top[items]).any(axis=1)
+            arrays[name][rows, steps] = values
+        closed = arrays["closed"]
+        closed.ravel()[items + np.arange(0, size * closed.shape[1], closed.shape[1])[:, None]] = True
+        arrays["above_lowest"][rows] |= (responses > 0).any(axis=1)
+        arrays["below_highest"][rows] |= (responses < self.pool.model.top[items]).any(axis=1)
         self.given = steps.stop
 
     def update(self, estimate: Floats | float, se: Floats | float) -> None:
-        self._arrays["estimate_before"][:] = self._arrays["estimate"]
-        self._arrays["estimate"][:], self._arrays["se"][:] = estimate, se
+        arrays, rows = self._arrays, self._rows
+        arrays["estimate_before"][rows] = arrays["estimate"][rows]
+        arrays["estimate"][rows], arrays["se"][rows] = estimate, se
 
     def drop(self, finished: Bools) -> None:
         """Remove finished examinees. The last rows fill their places, so little is copied."""
         left = len(self) - np.count_nonzero(finished)
         holes, movers = np.flatnonzero(finished[:left]), left + np.flatnonzero(~finished[left:])
         for name, array in self._arrays.items():
-            used = array[:, : self.given] if name in ("items", "responses") else array
+            used = self._in_use(name)
             used[holes] = used[movers]
             self._arrays[name] = array[:left]
         self._rows = slice(0, int(left))
+
+    def _in_use(self, name: Hashable) -> np.ndarray:
+        """An array, without its room for answers to come."""
+        array = self._arrays[name]
+        return array[:, : self.given] if name in ("items", "responses") else array

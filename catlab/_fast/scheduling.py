@@ -10,17 +10,20 @@ from catlab._support import machine
 from catlab._support.arrays import Ints
 from catlab.items.pool import ItemPool
 
-_BLOCK = 6000
+_BLOCK = 12_000
 #: The memory that results take, with their share of the tables made from them.
 _BYTES_PER_EXAMINEE, _BYTES_PER_STEP = 60, 70
 
 Table = dict[str, np.ndarray]
 
 
-def blocks(pool: ItemPool, examinees: int, effort: int = 1) -> list[range]:
-    """Runs of examinees small enough to stay in cache. They never depend on the workers."""
+def blocks(pool: ItemPool, examinees: int, effort: int = 3) -> list[range]:
+    """Runs of examinees small enough to stay in cache. They never depend on the workers.
+
+    Item eligibility sizes its groups by the default `effort`, so seeded results rest on it.
+    """
     # A huge pool widens every examinee's row, and so do the fine grids of very steep items.
-    bulk = max(1.0, len(pool.b) / 6000, pool.model.slope.max() / 15, effort / 3)
+    bulk = max(1.0, len(pool.b) / 3000, pool.model.slope.max() / 7.5, effort / 1.5)
     count = math.ceil(examinees / max(int(_BLOCK / bulk), 16))
     return [range(examinees * k // count, examinees * (k + 1) // count) for k in range(count)]
 

@@ -10,7 +10,7 @@ from catlab.items.mixed import Model
 
 NO_ITEM = -1
 _FEW_CELLS = 20_000  # so few merits are quicker to compute than to avoid
-_FEW_PLACES = 6
+_BITS = 64
 _SPLIT = 8  # the bands into which a coarser band is divided
 
 
@@ -123,7 +123,7 @@ class Shortlists:
     ) -> tuple[Ints, Bools, Bools]:
         """The pick among the first `width` open items; is it certain; did `reach` hold too few."""
         band = bands.holding(theta)
-        listed = bands.lists[:, :reach][band]
+        listed = bands.lists[:, :reach].take(band, axis=0)
         listed += (rows * closed.shape[1])[:, None]
         front = _first_open(closed.ravel().take(listed), width + 1)
         entries = front + band * (bands.depth + 1)
@@ -137,14 +137,17 @@ class Shortlists:
 def _first_open(closed: Bools, count: int) -> Ints:
     """The first `count` open places of each row, as count × row; past the end if it has fewer."""
     size = closed.shape[1]
-    if count <= _FEW_PLACES and size < 100:
-        # The usual case. Bytes, with the rows lying across, are worked on dozens at a time.
-        countdown = np.arange(size, 0, -1, dtype=np.uint8)[:, None]
-        left = np.logical_not(closed.T, order="C").view(np.uint8) * countdown
+    if size + count <= _BITS:
+        # The usual case: a row fits in the bits of one number, with a 1 for each closed place.
+        padded = np.zeros((len(closed), _BITS), dtype=bool)
+        padded[:, :size] = closed
+        bits = np.packbits(padded, bitorder="little").view("<u8")
         found = np.empty((count, len(closed)), dtype=np.uint8)
         for first in found:
-            left *= (left < left.max(axis=0, out=first)).view(np.uint8)
-        return size - found.astype(np.intp)
+            carried = bits + 1  # which sets the lowest 0, and clears the 1s below it
+            np.bitwise_count(bits & ~carried, out=first)
+            bits |= carried
+        return np.minimum(found, size, dtype=np.intp)
     cells, starts = np.append(np.flatnonzero(~closed), closed.size), np.arange(len(closed)) * size
     places = cells.take(cells.searchsorted(starts) + np.arange(count)[:, None], mode="clip")
     places -= starts
@@ -162,9 +165,10 @@ class _Bands:
     ) -> None:
         self._ceiling, self._items, self.depth = curves.ceiling, items, depth
         self._centre, self._spread, self._per_spread = centre, spread, per_spread
-        # Bands are even near the items and widen geometrically away from them.
-        self._edges = centre + spread * np.sinh(np.linspace(-4, 4, 8 * per_spread + 1))
-        self._edges[[0, -1]] = -np.inf, np.inf
+        # Bands are even near the items, and ever wider away from them. `holding` is the inverse.
+        even = np.linspace(-1, 1, 8 * per_spread + 1)[1:-1]
+        inner = centre + 4 * spread * even / np.sqrt(1 - even * even)
+        self._edges = np.concatenate([[-np.inf], inner, [np.inf]])
         self._ranked = np.zeros(8 * per_spread, dtype=bool)
         self.lists = np.zeros((8 * per_spread, depth + 1), dtype=np.intp)
         self.ceilings = np.empty(self.lists.shape)
@@ -176,8 +180,9 @@ class _Bands:
             self._coarser = _Bands(curves, items, centre, spread, coarse, leaders)
 
     def holding(self, theta: Floats) -> Ints:
-        place = (np.arcsinh((theta - self._centre) / self._spread) + 4) * self._per_spread
-        return self._ready(place.clip(0, len(self._ranked) - 1).astype(np.intp))
+        away = ((theta - self._centre) / (4 * self._spread)).clip(-1e4, 1e4)
+        place = (away / np.sqrt(1 + away * away) + 1) * (4 * self._per_spread)
+        return self._ready(place.astype(np.intp))
 
     def _ready(self, bands: Ints) -> Ints:
         if not (ranked := self._ranked[bands]).all():

@@ -68,7 +68,7 @@ class AnswerTable:
                 totals *= np.exp(counts[:, part] @ np.log(np.maximum(rows, 1e-300)))
 
     def _rows_of(self, codes: Ints, places: Ints) -> Floats:
-        if self._filled == self._room and places.min() < 0:
+        if self._filled == self._room < len(self._place) and places.min() < 0:
             return self._compute(codes)
         return self._rows.take(places, axis=0)
 

@@ -55,6 +55,13 @@ class Estimator(ABC):
     """
 
     shrinks: ClassVar[bool] = True
+    #: True lets examinees with the same answers share one estimate, which is quicker.
+    alike_for_twins: ClassVar[bool] = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "estimate" in vars(cls) and "alike_for_twins" not in vars(cls):
+            cls.alike_for_twins = False  # a parent's shortcut does not hold for another estimate
 
     @abstractmethod
     def estimate(self, batch: Batch) -> tuple[Any, ...]:
@@ -135,6 +142,7 @@ class EAP(BoundedPrior, Estimator):
     """
 
     words = "expected a posteriori (EAP)"
+    alike_for_twins = True
 
     def estimate(self, batch: Batch) -> tuple[Floats, Floats]:
         shift, variance = self.posterior.moments(batch)
@@ -168,6 +176,7 @@ class MAP(BoundedPrior, Estimator):
     """
 
     words = "maximum a posteriori (MAP)"
+    alike_for_twins = True
 
     def estimate(self, batch: Batch) -> Estimates:
         theta, information, at_bound = _fast.highest_point(batch, self.posterior)

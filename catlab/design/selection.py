@@ -138,6 +138,7 @@ class MaxInformation(Selection):
     """
 
     words = "maximum Fisher information at the current estimate"
+    alike_for_twins = True
 
     def merit(self, batch: Batch, items: Ints) -> Floats:
         return batch.pool.model.information(batch.estimate[:, None], items)

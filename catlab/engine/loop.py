@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catlab._fast import NO_ITEM, Batch, Block, Offer, Step, by_examinee, watched
+from catlab._fast import NO_ITEM, Batch, Block, Offer, SharedBlock, Step, by_examinee, watched
 from catlab._support import machine
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab._support.prior_check import BEYOND
@@ -42,7 +42,7 @@ class Sitting:
         availability: Floats | None = None,
     ) -> None:
         self.design, self._examinees = design, examinees
-        self.batch = batch = Block(pool, examinees, seed, cache, design.stop.max_items)
+        self.batch = batch = SharedBlock(pool, examinees, seed, cache, design.stop.max_items)
         start, self._rule = on_scale(design, pool)
         if isinstance(start, Distribution):
             start = start.quantile(batch.random("start"))
@@ -52,6 +52,8 @@ class Sitting:
         if closed is not None:
             batch.closed_items[:] = closed
         self._withheld = None if availability is None else Withheld(batch, availability)
+        if availability is None and _alike_for_twins(design, self._rule):
+            batch.share()
         content, everything = design.content, np.arange(len(pool.b))
         self._usable = content.usable(pool) if content else everything
         self._opening = opening = opening_of(design, pool)
@@ -68,7 +70,7 @@ class Sitting:
     def run(self, answer: Callable[[Block, Ints], Ints | None]) -> None:
         """Test until everyone has finished, or until `answer` has nothing to give yet."""
         while self._select():
-            responses = answer(self.batch, self.items)
+            responses = answer(self.batch.everyone, self.items)
             if responses is None:  # a live test waits here, and is run again later
                 return
             self._estimate(responses)
@@ -90,7 +92,7 @@ class Sitting:
                 items = self._by_the_rules(batch, offer)
             stranded = items == NO_ITEM
             if not stranded.any():
-                self.items = items
+                self.items = batch.for_everyone(items)
                 return True
             if not (self._withheld and self._withheld.release(stranded, offer.items)):
                 others_left = content is not None and ~batch.closed_items.all(axis=1)
@@ -106,16 +108,18 @@ class Sitting:
         return rule.choose(batch, offer, among)
 
     def _estimate(self, responses: Ints) -> None:
-        batch, before = self.batch, self.batch.estimate.copy()
+        batch = self.batch
+        rows, before = batch.everyone.places.copy(), batch.for_everyone(batch.estimate.copy())
         batch.record(self.items, responses)
-        estimate, se, at_bound = self.design.estimate(batch)
-        batch.update(estimate, se)
-        rows = batch.places.copy()
+        estimates = self.design.estimate(batch)
+        batch.update(estimates.theta, estimates.se)
+        estimate, se, at_bound = map(batch.for_everyone, estimates)
         self.history.append(Step(rows, self.items, responses, before, estimate, se, at_bound))
         self.items = self.items[:0]
 
     def _stop(self, reasons: Ints) -> None:
         """End the tests that have a reason to."""
+        reasons = self.batch.separate(reasons)
         finished = reasons > 0
         if finished.any():
             rows = self.batch.places[finished]
@@ -182,6 +186,12 @@ def sit(
         sitting = Sitting(pool, design, examinees, seed, cache, closed, availability)
         sitting.run(watched(source))
     return sitting
+
+
+def _alike_for_twins(design: Design, rule: Selection) -> bool:
+    """Whether examinees with the same answers so far are sure to be treated the same."""
+    plain = all(part is None for part in (design.content, design.exposure, design.stop.rule))
+    return plain and rule.alike_for_twins and design.estimate.alike_for_twins
 
 
 def opening_of(design: Design, pool: ItemPool) -> list[int]:
