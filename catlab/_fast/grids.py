@@ -20,7 +20,7 @@ def horizon(answers: int) -> int:
 
 
 def posterior_range(model: Model, length: int, mean: float, sd: float, start: float) -> Floats:
-    """Abilities outside which no `length` answers leave any posterior mass beyond `start`."""
+    """Two ranges around `start`, for any `length` answers: of the posterior's peak, and its mass."""
     distances = sd * np.concatenate([np.arange(0, 10, 0.25), np.geomspace(10, 1e7, 100)])
     ends, items = [], np.arange(len(model.b))
     for direction in (-1, 1):
@@ -36,8 +36,8 @@ def posterior_range(model: Model, length: int, mean: float, sd: float, start: fl
                 break
         else:
             raise _too_fine(model)
-        ends.append(theta[1 + np.searchsorted(fallen, _NEGLIGIBLE)])
-    return np.array(ends)
+        ends.append(theta[1 + np.searchsorted(fallen, [1e-9, _NEGLIGIBLE])])
+    return np.array(ends).T
 
 
 def quadrature(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from catlab._fast import grids
+from catlab._fast import grids, tails
 from catlab._fast.batch import Batch
 from catlab._fast.tables import AnswerTable, log_likelihoods
 from catlab._support import machine
@@ -27,12 +27,8 @@ class Posterior:
 
     def support(self, model: Model, length: int) -> tuple[float, float]:
         """Where the posterior of any `length` answers can lie."""
-        low, high = self.bounds or (-math.inf, math.inf)
-        if math.isinf(self.sd):
-            return low, high
-        start = min(max(self.mean, low), high)
-        reach = grids.posterior_range(model, length, self.mean, self.sd, start)
-        return max(low, reach[0]), min(high, reach[1])
+        low, high = self._ranges(model, length)[1]
+        return low, high
 
     def average(
         self, batch: Batch, name: Hashable, functions: Callable[[Floats], Floats]
@@ -78,12 +74,20 @@ class Posterior:
         shift, square = self.average(batch, "moments", lambda t: (t - self.mean) ** [1, 2]).T
         return shift, square - shift * shift
 
+    def _ranges(self, model: Model, length: int) -> Floats:
+        """Where the posterior's peak can lie, and where its mass can."""
+        low, high = self.bounds or (-math.inf, math.inf)
+        if math.isinf(self.sd):
+            return np.array([[low, high]] * 2, dtype=float)
+        start = min(max(self.mean, low), high)
+        return grids.posterior_range(model, length, self.mean, self.sd, start).clip(low, high)
+
     def _too_vague(self, model: Model, width: float) -> bool:
         wider_than_the_pool = math.inf > self.sd > 10 * np.ptp(model.landmarks[0])
         return bool(wider_than_the_pool and width * np.median(model.slope) > _WIDEST)
 
     def _grid(self, model: Model, length: int) -> tuple[AnswerTable, AnswerTable, Floats]:
-        low, high = self.support(model, length)
+        peaks, (low, high) = self._ranges(model, length)
         if self._too_vague(model, high - low):
             raise ValueError(
                 f"A prior with sd = {self.sd:g} is too wide for these items: the estimates could "
@@ -92,6 +96,8 @@ class Posterior:
             )
         cut = self.bounds is not None and (low == self.bounds[0] or high == self.bounds[1])
         nodes, weights = grids.quadrature(model, length, low, high, sd=self.sd, cut=cut)
+        if not cut:
+            nodes, weights = tails.thinned(nodes, peaks, self.mean, self.sd, model.slope.max())
         return (
             AnswerTable(model, nodes, _chance, np.multiply),
             log_likelihoods(model, nodes),
