@@ -60,6 +60,8 @@ EARLY_ML = {"W1": workload("W1"), "W2": workload("W2"), "ML, GRM": tests("GRM", 
 #: Each shortcut, the name in `catlab._fast` to replace and with what, and where to try it.
 SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     "Blocks": ("scheduling._BLOCK", 16, USUAL),
+    "Shared rows": ("sharing._FEWEST_TWINS", np.inf, USUAL),
+    "Thin tails": ("tails.thinned", lambda x, *_: (x, np.full(len(x), x[1] - x[0])), USUAL),
     "Running totals": ("memo.Memo.running_total", from_nothing, USUAL),
     "Products of chances": ("posterior._FAINT", np.inf, USUAL),
     "A column at a time": ("posterior._product", np.matmul, USUAL),

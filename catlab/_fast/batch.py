@@ -224,8 +224,7 @@ class Block(Batch):
                 longer[:, : self.given] = arrays[name][:, : self.given]
                 arrays[name] = longer
             arrays[name][rows, steps] = values
-        closed = arrays["closed"]
-        closed.ravel()[items + np.arange(0, size * closed.shape[1], closed.shape[1])[:, None]] = True
+        arrays["closed"].ravel()[items + len(self.pool.b) * np.arange(size)[:, None]] = True
         arrays["above_lowest"][rows] |= (responses > 0).any(axis=1)
         arrays["below_highest"][rows] |= (responses < self.pool.model.top[items]).any(axis=1)
         self.given = steps.stop

@@ -20,7 +20,7 @@ def horizon(answers: int) -> int:
 
 
 def posterior_range(model: Model, length: int, mean: float, sd: float, start: float) -> Floats:
-    """Two ranges around `start`, for any `length` answers: of the posterior's peak, and its mass."""
+    """The ranges around `start` that hold the peak, and the mass, after any `length` answers."""
     distances = sd * np.concatenate([np.arange(0, 10, 0.25), np.geomspace(10, 1e7, 100)])
     ends, items = [], np.arange(len(model.b))
     for direction in (-1, 1):

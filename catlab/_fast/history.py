@@ -31,13 +31,10 @@ def by_examinee(history: list[Step], size: int) -> tuple[dict[str, np.ndarray], 
     length = np.zeros(size, dtype=np.intp)
     for step in history:
         length[step.row] += 1
-    first = length.cumsum() - length
-    steps: dict[str, np.ndarray] = {
-        name: np.empty(length.sum(), dtype=kind)
-        for name, kind in zip(Step._fields[1:], _TYPES, strict=True)
-    }
-    for position, step in enumerate(history):
-        places = first[step.row] + position
-        for column, values in zip(steps.values(), step[1:], strict=True):
-            column[places] = values
+    first, steps = length.cumsum() - length, {}
+    places = [first[step.row] + position for position, step in enumerate(history)]
+    for name, kind in zip(Step._fields[1:], _TYPES, strict=True):  # one by one, to stay in cache
+        steps[name] = column = np.empty(length.sum(), dtype=kind)
+        for own, step in zip(places, history, strict=True):
+            column[own] = getattr(step, name)
     return steps, length

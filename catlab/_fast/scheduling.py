@@ -67,5 +67,7 @@ def watched(answer: Callable[[Block, Ints], Ints]) -> Callable[[Block, Ints], In
 
 
 def _stacked(tables: list[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
     # Columns are released along the way, to save memory.
     return {name: np.concatenate([t.pop(name) for t in tables]) for name in list(tables[0])}

@@ -66,8 +66,9 @@ class SharedBlock(Block):
         leaving = np.flatnonzero(self._one_each(row_of)[row_of] != np.arange(self._size))
         reasons = np.append(reasons, reasons[row_of[leaving]])
         row_of[leaving] = self._copies_of(row_of[leaving])
+        examinee = self._one_each(row_of)
         for name in _IDENTITY:
-            self._arrays[name] = self._arrays[name][self._one_each(row_of)]
+            self._arrays[name] = self._arrays[name][examinee]
         self._row_of = None
         return reasons
 

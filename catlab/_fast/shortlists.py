@@ -10,7 +10,7 @@ from catlab.items.mixed import Model
 
 NO_ITEM = -1
 _FEW_CELLS = 20_000  # so few merits are quicker to compute than to avoid
-_BITS = 64
+_FEW_PLACES, _BITS = 12, 64
 _SPLIT = 8  # the bands into which a coarser band is divided
 
 
@@ -123,7 +123,8 @@ class Shortlists:
     ) -> tuple[Ints, Bools, Bools]:
         """The pick among the first `width` open items; is it certain; did `reach` hold too few."""
         band = bands.holding(theta)
-        listed = bands.lists[:, :reach].take(band, axis=0)
+        heads = bands.lists[:, :reach]  # `take` is the quicker, but copies them all first
+        listed = heads.take(band, axis=0) if len(band) > len(heads) else heads[band]
         listed += (rows * closed.shape[1])[:, None]
         front = _first_open(closed.ravel().take(listed), width + 1)
         entries = front + band * (bands.depth + 1)
@@ -137,7 +138,7 @@ class Shortlists:
 def _first_open(closed: Bools, count: int) -> Ints:
     """The first `count` open places of each row, as count × row; past the end if it has fewer."""
     size = closed.shape[1]
-    if size + count <= _BITS:
+    if count <= _FEW_PLACES and size + count <= _BITS:
         # The usual case: a row fits in the bits of one number, with a 1 for each closed place.
         padded = np.zeros((len(closed), _BITS), dtype=bool)
         padded[:, :size] = closed
@@ -186,7 +187,9 @@ class _Bands:
 
     def _ready(self, bands: Ints) -> Ints:
         if not (ranked := self._ranked[bands]).all():
-            fresh = np.unique(bands[~ranked])
+            # With many examinees, the neighbours will be needed soon, and cost less now.
+            group = _SPLIT if len(bands) > len(self._ranked) else 1
+            fresh = (np.unique(bands[~ranked] // group)[:, None] * group + np.arange(group)).ravel()
             chunk = 30_000 // (self._coarser.depth if self._coarser else len(self._items)) + 1
             for first in range(0, len(fresh), chunk):
                 self._rank(fresh[first : first + chunk])

@@ -4,7 +4,7 @@ import numpy as np
 
 from catlab._support.arrays import Floats
 
-_GROWTH = 6  # the steps over which a tail's spacing grows e-fold; with 4, errors pass 1e-8
+_GROWTH = 6  # the steps over which a tail's spacing grows e-fold; fewer would cost accuracy
 
 
 def thinned(

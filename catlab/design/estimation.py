@@ -55,13 +55,8 @@ class Estimator(ABC):
     """
 
     shrinks: ClassVar[bool] = True
-    #: True lets examinees with the same answers share one estimate, which is quicker.
+    #: True lets examinees with the same answers share one estimate. It is not inherited.
     alike_for_twins: ClassVar[bool] = False
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        if "estimate" in vars(cls) and "alike_for_twins" not in vars(cls):
-            cls.alike_for_twins = False  # a parent's shortcut does not hold for another estimate
 
     @abstractmethod
     def estimate(self, batch: Batch) -> tuple[Any, ...]:

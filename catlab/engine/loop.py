@@ -29,6 +29,9 @@ class Sitting:
 
     `closed` marks items that an examinee must not be given. `availability` is each item's chance
     of not being withheld from an examinee.
+
+    Examinees whose tests are the same so far may share a row of the batch. On a first reading,
+    suppose that none do: `everyone` is the batch, and `for_everyone` and `separate` do nothing.
     """
 
     def __init__(
@@ -191,7 +194,8 @@ def sit(
 def _alike_for_twins(design: Design, rule: Selection) -> bool:
     """Whether examinees with the same answers so far are sure to be treated the same."""
     plain = all(part is None for part in (design.content, design.exposure, design.stop.rule))
-    return plain and rule.alike_for_twins and design.estimate.alike_for_twins
+    # A class must say so itself: a subclass may have brought in chance.
+    return plain and all(vars(type(x)).get("alike_for_twins") for x in (rule, design.estimate))
 
 
 def opening_of(design: Design, pool: ItemPool) -> list[int]:

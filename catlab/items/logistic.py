@@ -27,7 +27,8 @@ class Logistic:
         self.slope, self.b, self.c, self.d = slope, b, c, d
         #: Each item's highest score; and the places where some curve bends, with its slope.
         self.top, self.landmarks = np.ones(len(b), dtype=np.intp), (b, slope)
-        self.has_asymptotes = bool(c.any() or (d < 1).any())
+        self._slips = bool((d < 1).any())
+        self.has_asymptotes = bool(c.any()) or self._slips
         #: Roughly what an answer's likelihood costs to compute, against a 2PL item's.
         self.effort = 1 + self.has_asymptotes
         # The chance of a wrong answer is a logistic curve too, mirrored. So each answer, at its
@@ -50,7 +51,10 @@ class Logistic:
         if not self.has_asymptotes:  # slope² P (1 − P)
             odds = held_exp(-np.abs(logit))
             return odds * np.square(slope / (1 + odds))
-        odds, c, d = held_exp(logit), self.c.take(items), self.d.take(items)
+        odds, c = held_exp(logit), self.c.take(items)
+        if not self._slips:  # the 3PL, where more cancels
+            return odds / (1 + c * odds) * np.square(slope / (1 + odds)) * (1 - c)
+        d = self.d.take(items)
         # P′, P and 1 − P, each times 1 + odds. That factor cancels.
         rise = slope * (d - c) * odds / (1 + odds)
         right, wrong = d + c * odds, 1 - d + (1 - c) * odds

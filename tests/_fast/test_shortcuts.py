@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import catlab as cl
-from catlab._fast import tables
+from catlab._fast import shortlists, tables
 from catlab._fast.interpolation import Interpolated
 
 THETA, GRID = np.linspace(-4, 4, 300), np.linspace(-12, 12, 24_001)
@@ -136,3 +136,10 @@ def test_expected_variance_by_its_definition():
     expected = (joint * (GRID[:, None, None] - mean) ** 2).sum(axis=(0, 2))
     merits = cl.merits(pool, row, cl.MinExpectedVariance(0.5), 0)
     assert -merits.to_numpy() == approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(("size", "count"), [(3, 4), (30, 4), (52, 12), (61, 4), (30, 20)])
+def test_the_first_open_places(size, count):
+    closed = np.random.default_rng(1).random((200, size)) < np.linspace(0, 1, 200)[:, None]
+    expected = [[*np.flatnonzero(~row), *[size] * count][:count] for row in closed]
+    assert shortlists._first_open(closed, count).T.tolist() == expected
