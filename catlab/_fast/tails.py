@@ -4,7 +4,9 @@ import numpy as np
 
 from catlab._support.arrays import Floats
 
-_GROWTH = 6  # the steps over which a tail's spacing grows e-fold; fewer would cost accuracy
+#: The steps over which a tail's extra spacing grows e-fold, and the most it is at the last peak.
+#: Faster growth is too abrupt. Slower growth, or more at the peak, coarsens the middle too.
+_GROWTH, _MOST_WIDER = 5, 0.4
 
 
 def thinned(
@@ -19,7 +21,7 @@ def thinned(
     # At the furthest peaks the answers pull no harder than the prior does, which limits the
     # curvature there. So the steps can be wider by that much, and go on widening.
     curvature = (steepest * np.abs(peaks - mean) + 1) / sd**2 + steepest**2
-    wider = np.maximum(0.75 / np.sqrt(curvature) / step - 1, 0)
+    wider = np.clip(0.75 / np.sqrt(curvature) / step - 1, 0, _MOST_WIDER)
     beyond = np.array([peaks[0] - even, even - peaks[1]]) / (_GROWTH * step)
     below, above = wider[:, None] * np.exp(np.minimum(beyond, 50))
     nodes = even + _GROWTH * step * (above - below)
