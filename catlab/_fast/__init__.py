@@ -19,5 +19,6 @@ from catlab._fast.rough_merits import (
 from catlab._fast.scheduling import blocks, joined, require_room, watched
 from catlab._fast.screens import Screen
 from catlab._fast.set_solver import SetAssembler
+from catlab._fast.sharing import SharedBlock
 from catlab._fast.shortlists import NO_ITEM, Curves, nth_best
 from catlab._fast.solver import Assembler, Limits, SetSizes

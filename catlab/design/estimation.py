@@ -55,6 +55,8 @@ class Estimator(ABC):
     """
 
     shrinks: ClassVar[bool] = True
+    #: True lets examinees with the same answers share one estimate. It is not inherited.
+    alike_for_twins: ClassVar[bool] = False
 
     @abstractmethod
     def estimate(self, batch: Batch) -> tuple[Any, ...]:
@@ -135,6 +137,7 @@ class EAP(BoundedPrior, Estimator):
     """
 
     words = "expected a posteriori (EAP)"
+    alike_for_twins = True
 
     def estimate(self, batch: Batch) -> tuple[Floats, Floats]:
         shift, variance = self.posterior.moments(batch)
@@ -168,6 +171,7 @@ class MAP(BoundedPrior, Estimator):
     """
 
     words = "maximum a posteriori (MAP)"
+    alike_for_twins = True
 
     def estimate(self, batch: Batch) -> Estimates:
         theta, information, at_bound = _fast.highest_point(batch, self.posterior)
