@@ -4,35 +4,23 @@ import argparse
 import os
 import shutil
 import tempfile
-import threading
-import webbrowser
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from traitlets.config import Config
-from voila.app import Voila
 
-from catlab._support import pages, validate
+from catlab._support import validate
 from catlab._support.resources import GLOSSARY, lessons
 from catlab.commands.kernel import OwnKernelSpecs
+from catlab.commands.page_server import PageKernels, PageServer
 from catlab.reports.lesson import WORKBOOK_TAGS
 from catlab.reports.notebooks import read_notebook, tagged
 from catlab.widgets import frame
 
 #: A page that is closed ends its kernel. A phone or a crash may not, and then it ends this late.
 ABANDONED_SECONDS = 180
-_FORWARD = '<meta http-equiv="refresh" content="0;url={{ address }}">'
 _TOP = "from catlab.widgets.frame import way_back\n\nway_back()"
-
-
-class _Server(Voila):
-    def launch_browser(self) -> None:
-        # Voilà's own leaves out the token. It goes in a file, as other users can read commands.
-        page = Path(self.connection_dir, "open.html")
-        page.write_text(pages.render(_FORWARD, address=self.display_url), encoding="utf-8")
-        threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +30,10 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--port", type=int, help="default: 8866, or another if that is taken")
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--ready", type=int, default=1, metavar="N",
+        help="copies of each dashboard that wait, ready to open (default: 1); 0 saves memory",
+    )  # fmt: skip
 
 
 def run(options: argparse.Namespace) -> None:
@@ -53,7 +45,8 @@ def run(options: argparse.Namespace) -> None:
     config = Config()
     config.VoilaConfiguration.template = "catlab"
     config.VoilaConfiguration.kernel_spec_manager_class = OwnKernelSpecs
-    config.VoilaConfiguration.prelaunch_hook = _allow_shutdown
+    config.VoilaConfiguration.multi_kernel_manager_class = PageKernels
+    _keep_ready(config, validate.count("--ready", options.ready, least=0, most=10))
     # Voilà would load every JupyterLab extension installed, and some fail in it.
     config.VoilaConfiguration.extension_allowlist = [
         "@jupyter-widgets/jupyterlab-manager",
@@ -72,9 +65,19 @@ def run(options: argparse.Namespace) -> None:
         titles = write_pages(Path(folder))
         config.Voila.tornado_settings = {
             "allow_remote_access": False,  # refuse a web site that points its own name at loopback
+            "static_immutable_cache": ["/voila/labextensions/"],  # each file's name has its hash
             "jinja_template_vars": {"pages": frame.pages(), "lessons": titles},
         }
-        _Server.launch_instance([folder], config=config)
+        PageServer.launch_instance([folder], config=config)
+
+
+def _keep_ready(config: Config, copies: int) -> None:
+    """Voilà runs each dashboard ahead of its visitor, and then runs another for the next."""
+    config.VoilaConfiguration.preheat_kernel = True
+    # `static.is_a_page` reads a variable that Voilà sets only once there is a visitor.
+    others = {"pool_size": 0, "kernel_env_variables": {"SERVER_SOFTWARE": "voila"}}
+    dashboards = {f"{page.name}.ipynb": {"pool_size": copies} for page in frame.pages()}
+    config.VoilaKernelManager.kernel_pools_config = {"default": others, **dashboards}
 
 
 def write_pages(folder: Path) -> dict[str, str]:
@@ -103,9 +106,3 @@ def _with_its_code(cell: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
         return [cell]
     code = f"<details><summary>The code</summary>\n\n```python\n{cell.source}\n```\n\n</details>"
     return [new_markdown_cell(code), cell]
-
-
-def _allow_shutdown(request: Any, **_: Any) -> None:
-    # Asking for the token sets the cookie that a closing page needs to end its kernel. Voilà
-    # itself does so only on the front page.
-    request.xsrf_token  # noqa: B018
