@@ -1,23 +1,21 @@
 """`catlab handout`: student copies, keys and a course folder for nbgrader, from the lessons."""
 
 import argparse
-import contextlib
-import io
 import itertools
 import re
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count
 from tqdm import tqdm
 
 from catlab._support import validate
 from catlab._support.files import write_new
 from catlab._support.resources import GLOSSARY, lessons
-from catlab.commands.execution import execute
+from catlab.commands import reruns
 from catlab.exercises import copies
 from catlab.exercises.class_list import Student, read_class, register
 from catlab.reports.notebooks import INJECTED, default_parameters, read_notebook, tagged
@@ -138,20 +136,18 @@ def write_handouts(
     for reader in readers:
         for file in reader.files(out, GLOSSARY):
             _write_glossary(file.parent, names)
-    runs, missing = [], 0
-    for path, lesson in sources.items():
-        lacking = {x: sum(not file.exists() for file in x.files(out, path)) for x in readers}
-        waiting = [reader for reader in readers if lacking[reader]]
-        missing += sum(lacking.values())
-        if path in seeded:
-            runs += [delayed(_run)(path, lesson, x.seed, [x], out) for x in waiting]
-        elif waiting:  # one run serves everyone
-            runs.append(delayed(_run)(path, lesson, None, waiting, out))
+    runs: dict[Path, dict[int | None, list[_Reader]]] = {}
+    missing = 0
+    for path, reader in itertools.product(chosen, readers):
+        if lacking := sum(not file.exists() for file in reader.files(out, path)):
+            missing += lacking
+            own_seed = reader.seed if path in seeded else None  # or one run serves everyone
+            runs.setdefault(path, {}).setdefault(own_seed, []).append(reader)
 
-    if runs:
-        # Processes, since papermill changes the working directory.
-        pool = Parallel(min(workers, len(runs)), return_as="generator_unordered", batch_size=1)
-        list(tqdm(pool(runs), "Running the lessons", len(runs), unit="run"))
+    if count := sum(map(len, runs.values())):
+        with tqdm(desc="Running the lessons", total=count, unit="run") as bar:
+            due = [_due(x, sources[x], waiting, out, bar.update) for x, waiting in runs.items()]
+            reruns.run_all(due, min(workers, count))
     if kept := 2 * len(readers) * len(chosen) - missing:
         notes.append(f"Kept {kept} that were there, unchanged. Use a new folder for fresh ones.")
     done = f"Wrote {missing} notebooks. Hand out {out / 'students'}, and keep the rest to yourself."
@@ -183,26 +179,31 @@ def _write_glossary(folder: Path, coming: Sequence[str]) -> None:
     _write(folder / GLOSSARY.name, text.encode())
 
 
-def _run(
-    path: Path, lesson: nbformat.NotebookNode, seed: int | None, readers: list[_Reader], out: Path
+def _due(
+    path: Path,
+    lesson: nbformat.NotebookNode,
+    waiting: Mapping[int | None, list[_Reader]],
+    out: Path,
+    count_one: Callable[[], object],
+) -> reruns.Lesson:
+    """A run for each seed that has readers waiting."""
+
+    def keep(seed: int | None, done: nbformat.NotebookNode) -> None:
+        _write_copies(path, done, seed, waiting[seed], out)
+        count_one()
+
+    return reruns.Lesson(path.name, copies.key(lesson), deque(waiting), keep)
+
+
+def _write_copies(
+    path: Path, done: nbformat.NotebookNode, seed: int | None, readers: list[_Reader], out: Path
 ) -> None:
     """One run gives both the key and the copy, so their numbers cannot differ."""
-    try:
-        # papermill's own progress bars would scramble ours.
-        with (
-            tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
-            contextlib.redirect_stderr(io.StringIO()),
-        ):
-            done = execute(
-                copies.key(lesson), {} if seed is None else {"seed": seed}, Path(scratch)
-            )
-    except ValueError as error:
-        where = path.name if seed is None else f"{path.name}, seed {seed}"
-        raise ValueError(f"{where}: {error}") from None
     key = copies.tidy(done)
     for cell in key.cells:
         if tagged(cell, INJECTED):
             cell.source = f"seed = {seed}  # this copy's own, in place of the seed above"
+            cell.id = "own-seed"  # not a random one, so that a seed always gives the same file
     blank = copies.student_copy(key)
     for reader in readers:
         theirs, ours = reader.files(out, path)
