@@ -199,7 +199,7 @@ def _write_copies(
     path: Path, done: nbformat.NotebookNode, seed: int | None, readers: list[_Reader], out: Path
 ) -> None:
     """One run gives both the key and the copy, so their numbers cannot differ."""
-    key = copies.tidy(done)
+    key = copies.repeatable(done)
     for cell in key.cells:
         if tagged(cell, INJECTED):
             cell.source = f"seed = {seed}  # this copy's own, in place of the seed above"

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import itertools
 import os
 import subprocess
 import tempfile
@@ -13,7 +12,7 @@ from dataclasses import dataclass
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_notebook
 
 from catlab._support import static
 from catlab.commands.kernel import OwnKernelManager
@@ -80,10 +79,11 @@ async def _kernel() -> AsyncIterator[NotebookClient]:
         await client.async_start_new_kernel(env=_ONE_THREAD | os.environ, stdin=subprocess.DEVNULL)
         await client.async_start_new_kernel_client()
         yield client
+        await manager.shutdown_kernel()
     finally:
         if client.kc is not None:
             client.kc.stop_channels()
-        if manager.has_kernel:
+        if manager.has_kernel:  # after a failure, when it may be busy
             await manager.shutdown_kernel(now=True)
 
 
@@ -101,9 +101,6 @@ async def _run(client: NotebookClient, lesson: Lesson, seed: int | None) -> Note
             where = lesson.name if seed is None else f"{lesson.name}, seed {seed}"
             raise ValueError(f"{where}: {_problem(error, cell)}") from None
     del client.nb.cells[0]
-    for cell in client.nb.cells:
-        if cell.cell_type == "code":
-            cell.outputs = _joined(cell.outputs)
     return client.nb
 
 
@@ -111,14 +108,3 @@ def _problem(error: Exception, cell: NotebookNode) -> str:
     if isinstance(error, CellExecutionError):
         return f"It stopped in code cell {cell.execution_count}. {error.ename}: {error.evalue}"
     return "Its kernel died, perhaps for lack of memory. Try fewer --workers."
-
-
-def _joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """A kernel sends printed text in pieces, which depend on how fast it runs."""
-    joined: list[NotebookNode] = []
-    for stream, pieces in itertools.groupby(outputs, lambda output: output.get("name")):
-        if stream:
-            joined.append(new_output("stream", name=stream, text="".join(x.text for x in pieces)))
-        else:
-            joined += pieces
-    return joined

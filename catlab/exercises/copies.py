@@ -6,6 +6,7 @@ here returns a new notebook.
 """
 
 import ast
+import base64
 import copy
 import itertools
 import re
@@ -14,7 +15,7 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from catlab.reports.notebooks import tagged
 
@@ -23,6 +24,8 @@ TEST_IMPORT = "from catlab.exercises.points import earned"
 _KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 _BEGIN, _END = "### BEGIN SOLUTION", "### END SOLUTION"
 _LOCAL_LINK = re.compile(r"(?<!!)\[([^\]]+)\]\(([^):#\s]+\.(?:ipynb|md))(?:#[^)]*)?\)")
+_SVG = re.compile(r"(?<=data:image/svg\+xml;base64,)[\w+/=]+")
+_NUMBERED_PART = re.compile(rb'(id="|url\(#)((clip|gradient_)\d+)')
 _POINTS_TO_A_SOLUTION = re.compile(r" *[^.\n]*\bfolded\b[^.\n]*\.")
 
 
@@ -34,6 +37,16 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
         kept = {name: cell.metadata.get(name) for name in ("tags", "jupyter", "nbgrader")}
         cell.metadata = {name: value for name, value in kept.items() if value}
     return nbformat.from_dict(notebook)
+
+
+def repeatable(notebook: NotebookNode) -> NotebookNode:
+    """Tidy, and with nothing that depends on the kernel's speed or on what it drew earlier."""
+    notebook = tidy(notebook)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        cell.outputs = _with_text_joined(cell.outputs)
+        for data in (x.data for x in cell.outputs if "text/html" in x.get("data", ())):
+            data["text/html"] = _SVG.sub(_renumbered, data["text/html"])
+    return notebook
 
 
 def linked_only_to(notebook: NotebookNode, files: Collection[str]) -> NotebookNode:
@@ -124,6 +137,27 @@ def for_grading(returned: NotebookNode, tests: Sequence[NotebookNode]) -> Notebo
         work.append(cell)
     returned.cells = [*work, *_as_last_run(work), *tests]
     return returned
+
+
+def _with_text_joined(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """A kernel sends printed text in pieces, by the clock."""
+    joined: list[NotebookNode] = []
+    for stream, pieces in itertools.groupby(outputs, lambda output: output.get("name")):
+        if stream:
+            joined.append(new_output("stream", name=stream, text="".join(x.text for x in pieces)))
+        else:
+            joined += pieces
+    return joined
+
+
+def _renumbered(encoded: re.Match[str]) -> str:
+    """The renderer numbers some parts of a picture, and counts on from the picture before."""
+    numbers: dict[bytes, int] = {}
+    svg = _NUMBERED_PART.sub(
+        lambda part: b"%s%s%d" % (part[1], part[3], numbers.setdefault(part[2], len(numbers))),
+        base64.b64decode(encoded[0]),
+    )
+    return base64.b64encode(svg).decode()
 
 
 def _as_last_run(cells: list[NotebookNode]) -> list[NotebookNode]:
