@@ -182,7 +182,7 @@ def main() -> None:
                 run_lesson(page)
                 slowest += measure(page, lesson.stem, options.rounds)
         for dashboard in dashboards:
-            with opened("app") as (page, address):
+            with opened("app", "--ready", "0") as (page, address):
                 page.goto(address.replace("/?", f"/voila/render/{dashboard.name}.ipynb?"))
                 page.locator(".catlab-masthead").wait_for()
                 page.wait_for_load_state("networkidle")

@@ -1,5 +1,8 @@
 """Voilà's server, with what it lacks when its pages need a token and are run ahead of a visit."""
 
+import asyncio
+import logging
+import signal
 import threading
 import webbrowser
 from datetime import UTC, datetime
@@ -18,6 +21,17 @@ _FORWARD = '<meta http-equiv="refresh" content="0;url={{ address }}">'
 
 
 class PageServer(Voila):
+    def listen(self) -> None:
+        # Ctrl-C stops the server between two jobs, as SIGTERM does, never inside a kernel's start.
+        signal.signal(signal.SIGINT, signal.getsignal(signal.SIGTERM))
+        super().listen()
+
+    def stop(self) -> None:
+        logging.disable(logging.ERROR)  # a page that is cut short is no error now
+        # At once, and before their folder goes: a kernel that is starting would print a traceback.
+        self.ioloop.run_sync(lambda: self.kernel_manager.shutdown_all(now=True))
+        super().stop()
+
     def launch_browser(self) -> None:
         # Voilà's own leaves out the token. It goes in a file, as other users can read commands.
         page = Path(self.connection_dir, "open.html")
@@ -42,16 +56,23 @@ class _Page(TornadoVoilaHandler):
 
 
 class PageKernels(AsyncMappingKernelManager):
-    """The time that a kernel has waited for its visitor does not count as idle.
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._in_use: WeakSet[Any] = WeakSet()
+        self._starting = asyncio.Lock()
 
-    If it did, the kernel could be ended as abandoned while its page was still connecting.
-    """
-
-    _in_use: WeakSet[Any] = WeakSet()
+    async def start_kernel(self, **settings: Any) -> str:  # type: ignore[override]
+        async with self._starting:
+            return await super().start_kernel(**settings)
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
+        """The wait for a visitor does not count, or a page could lose its kernel as it opens."""
         kernel: Any = self.get_kernel(kernel_id)  # Voilà never asks about one that still waits
         if kernel not in self._in_use:
             self._in_use.add(kernel)
             kernel.last_activity = datetime.now(UTC)
         await super().cull_kernel_if_idle(kernel_id)
+
+    async def shutdown_all(self, now: bool = False) -> None:  # type: ignore[override]
+        async with self._starting:  # Jupyter fails on a kernel that is half registered
+            await super().shutdown_all(now=now)

@@ -1,4 +1,4 @@
-"""Running each lesson with many seeds. A kernel is slow to start, so it serves one after another."""
+"""Running lessons with many seeds. A kernel is slow to start, so it serves one after another."""
 
 import asyncio
 import contextlib

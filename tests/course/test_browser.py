@@ -121,12 +121,13 @@ def test_dragging_a_slider_builds_no_backlog(page, serve, tmp_path):
     )
 
 
-def test_the_dashboards(page, serve):
+def test_the_dashboards(page, serve, servers):
     page.goto(serve("catlab", "app", "--no-browser"))
     expect(page.get_by_role("heading", level=2)).to_have_text([x.title for x in pages()])
     page.get_by_role("link", name="Take an adaptive test").click()
     finish_the_quiz(page)
     assert "import" not in page.inner_text("body")
+    expect(page.locator(".catlab-kept")).to_have_count(0)  # only JupyterLab needs that picture
 
     page.get_by_role("link", name="Compare two designs").click()
     expect(page).to_have_title("Compare two designs")
@@ -139,6 +140,13 @@ def test_the_dashboards(page, serve):
     expect(page.get_by_role("row", name="Mean test length")).to_contain_text("40.0")
     assert page.locator(LIVE_CHART).evaluate("image => image.naturalWidth") > 500
     assert "import" not in page.inner_text("body")
+
+    page.goto("about:blank")
+    kernels = psutil.Process(servers[0].pid).children()
+    assert len(kernels) >= len(pages()) - 1  # the last page's next one may not have started
+    servers[0].terminate()
+    assert servers[0].wait(60) == 0
+    assert not any(kernel.is_running() for kernel in kernels)
 
 
 def fits_the_screen(page):
@@ -153,7 +161,7 @@ def scale_of(chart):
 
 def test_the_dashboards_on_a_phone_and_a_projector(page, serve):
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(serve("catlab", "app", "--no-browser"))
+    page.goto(serve("catlab", "app", "--no-browser", "--ready", 0))
     page.get_by_role("link", name="Take an adaptive test").click()
     page.locator(".catlab-option").first.dblclick(delay=200)
     expect(page.get_by_text("Question 2 of 10")).to_be_visible()
@@ -175,7 +183,7 @@ def test_the_dashboards_on_a_phone_and_a_projector(page, serve):
 
 
 def test_a_lesson_as_a_page_until_the_server_stops(page, serve, servers):
-    address = serve("catlab", "app", "--no-browser")
+    address = serve("catlab", "app", "--no-browser", "--ready", 0)
     lesson = address.replace("/?", f"/voila/render/{lessons()[1].name}?")
     assert page.request.get(lesson.partition("?")[0], max_redirects=0).status in (302, 403)
     page.goto(lesson)
@@ -187,6 +195,7 @@ def test_a_lesson_as_a_page_until_the_server_stops(page, serve, servers):
     chart.hover(position={"x": 200, "y": 150})
     expect(page.get_by_role("tooltip")).to_contain_text(re.compile(r"Ability θ: −?\d"))
     assert not any(hidden in page.inner_text("body") for hidden in ("import ", "Exercises"))
+    expect(page.locator("mjx-container").first).to_be_attached()
     page.get_by_text("The code", exact=True).nth(1).click()
     expect(page.get_by_text("import numpy as np")).to_be_visible()
     page.set_viewport_size({"width": 360, "height": 700})

@@ -26,6 +26,8 @@ def test_mistakes_are_named(capsys):
         masthead("playgrund")
     assert main(["app", "--port", "70000"]) == 1
     assert "--port is 70,000" in capsys.readouterr().err
+    assert main(["app", "--ready", "-1"]) == 1
+    assert "--ready must be" in capsys.readouterr().err
 
 
 def test_every_control_of_the_playground_changes_it():

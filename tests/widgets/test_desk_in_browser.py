@@ -11,7 +11,7 @@ ROWS = "".join(
 
 def open_the_page(page, serve, width, height):
     page.set_viewport_size({"width": width, "height": height})
-    page.goto(serve("catlab", "app", "--no-browser"))
+    page.goto(serve("catlab", "app", "--no-browser", "--ready", 0))
     page.get_by_role("link", name="Audit a pool").click()
     verdict = page.locator(".catlab-verdict")
     expect(verdict).to_contain_text("Made-up example: does the pool do its job?")
