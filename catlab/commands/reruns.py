@@ -19,7 +19,7 @@ from catlab.commands.kernel import OwnKernelManager
 from catlab.reports.notebooks import with_parameters
 
 #: A lesson gets a further kernel only if more runs than this wait for each that it has.
-_WORTH_A_KERNEL = 4
+_WORTH_A_KERNEL = 5
 #: The kernels fill the cores already. It also keeps a sum the same, however many of them there are.
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 #: What stays is the imported modules, the chart renderer, and the charts that it has drawn.
