@@ -17,7 +17,6 @@ from catlab.audit.requests import Requests
 from catlab.audit.trial import ANY_AREA, Trial
 from catlab.audit.typical import new_items
 from catlab.items import span
-from catlab.items.efficiency import item_efficiency
 from catlab.items.pool import ItemPool
 
 _STEP = 0.25  # no writer aims more finely
@@ -127,7 +126,9 @@ class _AreaCandidates:
             return table
 
         items, wanted = requests.item[steps], requests.wanted[steps]
-        self._merits = offered.information(grid)[:, own].astype(np.float32)
+        information, peak = offered.model.information, offered.peak_information[own]
+        on_grid = information(grid[:, None], own)
+        self._merits = on_grid.astype(np.float32)
         self._wanted = laid_out(wanted)
         merit = pool.model.information(grid[wanted], items)
         self._merit = laid_out(merit.astype(np.float32), np.inf)
@@ -145,11 +146,10 @@ class _AreaCandidates:
         self._weigh(np.arange(len(self._at)))
 
         # Requests near each candidate, and the items that share them: for exposure, and for ties.
-        efficiency = item_efficiency(offered, grid)[:, own]
         asked = np.bincount(wanted if len(wanted) else requests.wanted, minlength=len(grid))
-        self._demand = asked @ efficiency
-        self._overlap = item_efficiency(offered, offered.peak[own])[:, own]
-        self._stock = item_efficiency(offered, pool.peak[members])[:, own].sum(axis=0)
+        self._demand = asked @ (on_grid / peak)
+        self._overlap = information(offered.peak[own, None], own) / peak
+        self._stock = (information(pool.peak[members, None], own) / peak).sum(axis=0)
         self._rng = np.random.default_rng(trial.run.seed)
 
     @property

@@ -34,14 +34,23 @@ class Evidence:
         self.cut = self.cuts[0] if len(self.cuts) == 1 else self.cuts or None
         self.cap = trial.asked.exposure_cap
         self.overexposed_above = self.cap if self.cap < 1 else _USUAL_CAP
-        self.supply, self.subject = trial.supply(), subject(trial.asked)
+        self.subject, self._unit = subject(trial.asked), span.unit(self.run.pool)
         self.set_use = SetUse.of(trial, standards.separate_items)
-        steps, self._unit = service(trial), span.unit(self.run.pool)
-        spots = weak_spots(steps, self.run.examinees["theta"], self.floor, self._unit)
-        self.weak_spots = self.scale.table(spots)
-        # Those whose test ends within a fixed opening have no row.
-        bad = badly_served(steps, self.floor, ["examinee"])["bad"]
-        self.badly_served = float(bad.sum() / len(self.run))
+
+    @cached_property
+    def supply(self) -> pd.DataFrame:
+        """For each area: `items`, `per_test`, `needed` and `short_by`."""
+        return self.trial.supply()
+
+    @property
+    def weak_spots(self) -> pd.DataFrame:
+        """For each weak spot: its `area`, what it `needs`, `low`, `high` and its `share`."""
+        return self._bad_service[0]
+
+    @property
+    def badly_served(self) -> float:
+        """The share of examinees who are served badly over the whole test."""
+        return self._bad_service[1]
 
     @property
     def feasible(self) -> bool:
@@ -238,6 +247,15 @@ class Evidence:
         spread = self.run.examinees["theta"].var()
         shrinks = self.run.design.estimate.shrinks
         return 1 - se**2 / (spread if shrinks else spread + np.square(se).mean())
+
+    @cached_property
+    def _bad_service(self) -> tuple[pd.DataFrame, float]:
+        """Both at once, so that the large table of steps need not be kept."""
+        steps = service(self.trial)
+        spots = weak_spots(steps, self.run.examinees["theta"], self.floor, self._unit)
+        # Those whose test ends within a fixed opening have no row.
+        bad = badly_served(steps, self.floor, ["examinee"])["bad"]
+        return self.scale.table(spots), float(bad.sum() / len(self.run))
 
     @cached_property
     def _again(self) -> Run:

@@ -18,9 +18,9 @@ from catlab.audit.checks import ERRING
 from catlab.audit.design_words import Words, in_words
 from catlab.audit.diagnosis import Diagnosis, diagnose
 from catlab.audit.parameter_error import WITH_ERROR
-from catlab.audit.prescription import MOST_NEW_ITEMS, prescribe
+from catlab.audit.prescription import MOST_NEW_ITEMS, Brief, plan_for
 from catlab.audit.replay import Replay
-from catlab.audit.retirement import AT_ONE_ABILITY, LOSS, Retirement, retire
+from catlab.audit.retirement import AT_ONE_ABILITY, LOSS, Retirement, spare_items
 from catlab.audit.scope import why_no_plan, why_no_retirement
 from catlab.audit.standards import CLEAR, FLOOR, RELIABILITY, TOLERANCE
 from catlab.calibration.plausible import checked_size
@@ -70,8 +70,15 @@ class Audit:
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
-        size = self.calibration_size
-        return diagnose(calibration_size=size, examinees=self.examinees, **self._case)
+        names = ["design", "theta", "floor", "tolerance", "reliability", "cut", "scale", "seed"]
+        names += ["separate_items", "calibration_size", "examinees"]
+        return diagnose(self.reading.pool, **{name: getattr(self, name) for name in names})
+
+    @cached_property
+    def _as_exact(self) -> Diagnosis:
+        """The same trial without parameter error: where the plan and the retirement begin."""
+        found = self.diagnosis
+        return found.of(found.trial) if found.effect else found
 
     @cached_property
     def no_plan(self) -> str:
@@ -109,17 +116,15 @@ class Audit:
             short = self.diagnosis.supply.query("short_by > 0")
             roomy = np.ceil(_HEADROOM * short["needed"]) - short["items"]
             items = min(max(NEW_ITEMS, int(roomy.sum())), MOST_NEW_ITEMS)
-        targets: dict[str, Any] = {"target_ipui": self.target_ipui, "target_se": self.target_se}
-        size = len(self.diagnosis.run)
-        plan = prescribe(items=items, miss=self.miss, examinees=size, **targets, **self._case)
+        brief = Brief.of(self.design, items, self.target_ipui, self.target_se, self.miss)
+        plan = plan_for(self._as_exact, brief)
         return replace(plan, estimated=self.diagnosis.effect is not None)
 
     @cached_property
     def retirement(self) -> Retirement | None:
         if self.no_retirement:
             return None
-        size = len(self.diagnosis.run)
-        spare = retire(loss=self.loss, examinees=size, **self._case)
+        spare = spare_items(self._as_exact, self.loss)
         return replace(spare, estimated=self.diagnosis.effect is not None)
 
     @cached_property
@@ -248,12 +253,6 @@ class Audit:
         if checks:
             tables["verification"] = pd.concat(checks, names=["of", "pool"]).reset_index()
         return tables
-
-    @property
-    def _case(self) -> dict[str, Any]:
-        shared = ["design", "theta", "floor", "tolerance", "reliability", "cut", "scale", "seed"]
-        shared.append("separate_items")
-        return {"pool": self.reading.pool} | {name: getattr(self, name) for name in shared}
 
 
 def side_by_side(audits: Mapping[str, Audit]) -> pd.DataFrame:

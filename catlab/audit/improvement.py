@@ -3,6 +3,7 @@
 import dataclasses
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from catlab._support.validate import Shortage
@@ -91,28 +92,34 @@ class Longer(NamedTuple):
 def longer_test(found: Diagnosis, measure: str, wanted: pd.Series) -> Longer:
     """Raise the longest test, to twice its length at most, until the present pool does as well."""
     before, standards = found.trial, found.standards
-    stop, tried = before.asked.stop, dict[int, Trial]()
+    stop, tried, refused = before.asked.stop, dict[int, Trial](), set[int]()
     now = min(stop.max_items or 0, len(before.run.pool))
-
-    def outcome(length: int) -> pd.Series:
-        return standards.outcome(tried[length].run)
-
-    def too_short(length: int) -> bool:
+    outcomes = {now: standards.outcome(before.run)}
+    # Tests of `low` items are too short. Those of `high` are as precise, or cannot be given.
+    low, high = now, min(2 * now, len(before.run.pool)) + 1
+    while high - low > 1:
+        guess = _likely_length({x: row[measure] for x, row in outcomes.items()}, wanted[measure])
+        if guess >= high and high in refused:
+            guess = (low + high) // 2
+        length = int(np.clip(guess, low + 1, high - 1))
         design = before.asked.replace(stop=dataclasses.replace(stop, max_items=length))
         try:
             run = before.sample.sit(before.run.pool, design)
         except Shortage:
-            return False
+            refused.add(high := length)
+            continue
         tried[length] = dataclasses.replace(before, run=run, asked=design, used=design)
-        return bool(outcome(length)[measure] > wanted[measure])
-
-    low, high, most = now, now + 1, min(2 * now, len(before.run.pool))
-    while low < most and too_short(high):
-        low, high = high, min(2 * high - now, most)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if too_short(middle) else (low, middle)
-    if high <= low or high not in tried:
-        return Longer(low, False, outcome(low) if low in tried else None)
+        outcomes[length] = standards.outcome(run)
+        low, high = (length, high) if outcomes[length][measure] > wanted[measure] else (low, length)
+    if high not in tried:
+        return Longer(low, False, outcomes[low] if low in tried else None)
     fails = [name for name in found.of(tried[high]).failed if name not in found.failed]
-    return Longer(high, True, outcome(high), tuple(fails))
+    return Longer(high, True, outcomes[high], tuple(fails))
+
+
+def _likely_length(se: dict[int, float], wanted: float) -> float:
+    """Information, 1 / SE², grows about evenly with the length: follow the last two trials."""
+    known = [(0, 0.0), *((length, value**-2) for length, value in se.items())]
+    (earlier, had), (last, has) = known[-2:]
+    growth = (has - had) / (last - earlier)
+    return np.ceil(last + (wanted**-2 - has) / growth) if growth > 0 else np.inf

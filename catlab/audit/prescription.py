@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -120,21 +120,48 @@ def prescribe(
     >>> bool(plan.after.ipui > plan.before.ipui)
     True
     """
-    target = Target.of(target_ipui, target_se)
-    if items is None and target is None:
-        raise ValueError("Give items=, the number to write, or target_ipui= or target_se=.")
-    if (target_ipui or 0) >= 1 and getattr(design, "optimum", None) == OwnPeak():
-        raise ValueError(f"target_ipui is {target_ipui}, and IPUI stays under 1. Try 0.9.")
-    most = MOST_NEW_ITEMS if items is None else items
-    most = validate.count("items", most, least=0, most=MOST_NEW_ITEMS)
-    if miss is not None and validate.number("miss", miss) < 0:
-        raise ValueError(f"miss is a standard deviation, and cannot be {miss}.")
+    brief = Brief.of(design, items, target_ipui, target_se, miss)
     if reason := why_no_plan(pool, design):
         raise ValueError(reason)
     settings = cut, scale, floor, tolerance, reliability, examinees, separate_items
-    before, standards = first_trial(pool, design, theta, *settings, seed)
-    present, goal = Diagnosis(before, standards, as_exact=True), _goal(pool, standards, target)
+    present = Diagnosis(*first_trial(pool, design, theta, *settings, seed), as_exact=True)
+    return plan_for(present, brief)
+
+
+class Brief(NamedTuple):
+    """What is asked of a plan, checked."""
+
+    items: int | None
+    target: Target | None
+    miss: float | None
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        items: int | None,
+        ipui: float | None,
+        se: float | None,
+        miss: float | None,
+    ) -> Brief:
+        target = Target.of(ipui, se)
+        if items is None and target is None:
+            raise ValueError("Give items=, the number to write, or target_ipui= or target_se=.")
+        if (ipui or 0) >= 1 and getattr(design, "optimum", None) == OwnPeak():
+            raise ValueError(f"target_ipui is {ipui}, and IPUI stays under 1. Try 0.9.")
+        if items is not None:
+            items = validate.count("items", items, least=0, most=MOST_NEW_ITEMS)
+        if miss is not None and validate.number("miss", miss) < 0:
+            raise ValueError(f"miss is a standard deviation, and cannot be {miss}.")
+        return cls(items, target, miss)
+
+
+def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
+    """The plan for a pool that has been diagnosed with its parameters as exact."""
     present.require_verdict()
+    (items, target, miss), before, standards = brief, present.trial, present.standards
+    pool, design, most = before.run.pool, before.asked, MOST_NEW_ITEMS if items is None else items
+    goal = _goal(pool, standards, target)
     # Few examinees are near a cut, and only they count for decisions.
     size = min(len(before.sample), 2 * _SEARCHED if goal.measure == "accuracy" else _SEARCHED)
     search = PlanSearch(pool, before.asked, before.sample.another("search", size), goal)
@@ -143,15 +170,16 @@ def prescribe(
 
     # All under the rules that the present pool can meet, so that only the items differ.
     chosen, after = search.all_given(chosen, before)
-    held_back = False
+    mended, held_back = present.of(replace(before, run=after)), False
     if not (before.refusal or target):
-        chosen, after, held_back = _without_new_faults(search, chosen, after, present, goal)
+        chosen, mended, held_back = _without_new_faults(search, chosen, mended, present, goal)
+        after = mended.run
     improvement = Improvement(standards, before.run, after, goal.measure)
     miss = MISS * span.unit(pool) if miss is None else miss
     curve, checks = _outcomes(search, chosen, after, present, miss)
-    mended = replace(before, run=after)
-    if before.refusal and not (mended := Trial.of(after.pool, before.asked, before.sample)).refusal:
-        checks["with every rule"] = standards.outcome(mended.run)
+    if before.refusal:
+        mended = present.of(Trial.of(after.pool, before.asked, before.sample))
+        checks |= {"with every rule": standards.outcome(mended.run)} if mended.feasible else {}
     longer = None
     if not before.refusal and before.asked.stop.max_items and improvement.gains_precision:
         longer = longer_test(present, improvement.precision, checks["as ordered"])
@@ -170,7 +198,7 @@ def prescribe(
         goal=goal.measure,
         gain_in=improvement.measure,
         longer=longer,
-        diagnoses=(present, present.of(mended)),
+        diagnoses=(present, mended),
         miss=miss,
         seed=standards.seed,
         target=target,
@@ -200,20 +228,21 @@ def _outcomes(
 
 
 def _without_new_faults(
-    search: PlanSearch, chosen: list[Addition], after: Run, present: Diagnosis, goal: Goal
-) -> tuple[list[Addition], Run, bool]:
+    search: PlanSearch, chosen: list[Addition], mended: Diagnosis, present: Diagnosis, goal: Goal
+) -> tuple[list[Addition], Diagnosis, bool]:
     """The part of a plan that brings no new fault, if that part helps; and whether it is less.
 
     The search's reckoning does not suit every selection rule, so the simulation has the last word.
     """
     before, wanted = present.trial, len(chosen)
     clearly_met = present.checks.index[present.checks["met"] & ~present.checks["close"]]
-    while chosen and clearly_met.isin(present.of(replace(before, run=after)).failed).any():
+    while chosen and clearly_met.isin(mended.failed).any():
         chosen, after = search.all_given(chosen[: 2 * len(chosen) // 3], before)
+        mended = present.of(replace(before, run=after))
     shortened = len(chosen) < wanted
-    if Improvement(present.standards, before.run, after, goal.measure).helps:
-        return chosen, after, shortened
-    return [], before.run, shortened
+    if Improvement(present.standards, before.run, mended.run, goal.measure).helps:
+        return chosen, mended, shortened
+    return [], present, shortened
 
 
 def _goal(pool: ItemPool, standards: Standards, target: Target | None) -> Goal:

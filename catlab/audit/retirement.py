@@ -116,9 +116,14 @@ def retire(
     if reason := why_no_retirement(pool, design):
         raise ValueError(reason)
     settings = cut, scale, floor, tolerance, reliability, examinees, separate_items
-    first, standards = first_trial(pool, design, theta, *settings, seed)
-    found = Diagnosis(first, standards, as_exact=True)
+    found = Diagnosis(*first_trial(pool, design, theta, *settings, seed), as_exact=True)
+    return spare_items(found, loss)
+
+
+def spare_items(found: Diagnosis, loss: float) -> Retirement:
+    """The retirement for a pool that has been diagnosed with its parameters as exact."""
     found.require_verdict()
+    first, standards, pool = found.trial, found.standards, found.run.pool
     order, low, fresh = np.empty(0, int), 0, _SmallerPoolCheck(found)
     smaller = cache(lambda count: _without(pool, order[:count]))
     if not first.refusal:
@@ -198,7 +203,7 @@ class _SmallerPoolCheck:
         trial = tried()
         if trial.refusal or not self._within(present.run, trial.run, _OVERALL, loss, False):
             return False
-        if not set(self._found.of(trial).failed) <= set(self._found.failed):
+        if any(name not in self._found.failed for name in self._found.of(trial).failed):
             return False
         self.passed = trial.run, by_level
         return True

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from catlab._fast import Block
+from catlab._fast import Block, Curves
 from catlab._support import machine
 from catlab._support.arrays import Floats, Ints
 from catlab.audit.fixed_items import free_steps, subject
@@ -17,7 +17,7 @@ from catlab.results.run import Run
 
 _STEP, _MOST_PROBES = 0.5, 160  # logits between probes; a parabola reads between them
 _TWINS = 6  # every so many probes have a twin, which shows whether merits are mere chance
-_AT_ONCE = 1500
+_AT_ONCE, _ESTIMATES_AT_ONCE = 1500, 4000
 _FOUND: weakref.WeakKeyDictionary[Run, Floats] = weakref.WeakKeyDictionary()
 
 
@@ -56,7 +56,29 @@ def _among_probes(run: Run) -> Floats:
     pool = _with_probes(run.pool.subset(run.pool.ids[used]), np.r_[b, b[::_TWINS]], run.pool)
     offer = np.arange(len(used), len(pool))
     peaks = pool.peak[offer[: len(b)]]
+    if curves := _steady_curves(run, pool, offer):
+        estimates, place = np.unique(run.steps["estimate_before"], return_inverse=True)
+        if not np.isnan(_favourite(curves.at(estimates[[0, -1], None], offer), peaks)).any():
+            parts = np.array_split(estimates, len(estimates) // _ESTIMATES_AT_ONCE + 1)
+            return np.concatenate([_nearby(curves, x, offer[: len(b)], peaks) for x in parts])[
+                place
+            ]
     return _at_each_step(run, pool, item, offer, lambda merit: _favourite(merit, peaks))
+
+
+def _steady_curves(run: Run, pool: ItemPool, offer: Ints) -> Curves | None:
+    """The rule's merits, if they depend on the estimate alone, from the first item to the last."""
+    batch = Block(pool, np.arange(1), 0, {}, run.design.stop.max_items)
+    batch.given = run.examinees["length"].max() - 1
+    curves = on_scale(run.design, run.pool)[1].curves(batch, offer)
+    return curves if curves and curves.stage == 0 else None
+
+
+def _nearby(curves: Curves, estimates: Floats, probes: Ints, peaks: Floats) -> Floats:
+    """The favourites at rising estimates, which lie between those at the first and the last."""
+    ends = curves.at(estimates[[0, -1], None], probes).argmax(axis=1).clip(1, len(probes) - 2)
+    near = slice(ends.min() - 1, ends.max() + 2)
+    return _highest(curves.at(estimates, probes[near, None]).T, peaks[near])
 
 
 def _among_own_items(run: Run) -> Floats:
@@ -115,14 +137,17 @@ def _with_probes(used: ItemPool, b: Floats, pool: ItemPool) -> ItemPool:
 def _favourite(merit: Floats, peaks: Floats) -> Floats:
     """For each row of merits, of the probes and then their twins, the place of the highest."""
     merit, twins = merit[:, : len(peaks)], merit[:, len(peaks) :]
+    with np.errstate(all="ignore"):  # merits may be equal, or −inf
+        span = merit.max(axis=1) - merit.min(axis=1)
+        noise = np.nan_to_num(np.abs(merit[:, ::_TWINS] - twins).mean(axis=1) / span)
+    return np.where((span > 0) & (noise.mean() < 0.2), _highest(merit, peaks), np.nan)
+
+
+def _highest(merit: Floats, peaks: Floats) -> Floats:
+    """For each row, the top of a parabola through the best probe and its neighbours."""
     best = merit.argmax(axis=1)
     middle = best.clip(1, len(peaks) - 2)
     left, centre, right = (merit[np.arange(len(merit)), middle + side] for side in (-1, 0, 1))
-    with np.errstate(all="ignore"):  # merits may be equal, or −inf
+    with np.errstate(all="ignore"):
         shift = np.nan_to_num((left - right) / (2 * (left + right - 2 * centre))).clip(-0.5, 0.5)
-        span = merit.max(axis=1) - merit.min(axis=1)
-        noise = np.nan_to_num(np.abs(merit[:, ::_TWINS] - twins).mean(axis=1) / span)
-    has_favourite = (span > 0) & (noise.mean() < 0.2)
-    return np.where(
-        has_favourite, peaks[best] + shift * (best == middle) * (peaks[1] - peaks[0]), np.nan
-    )
+    return peaks[best] + shift * (best == middle) * (peaks[1] - peaks[0])

@@ -27,21 +27,28 @@ PLAN_COLUMNS = {
 
 def typical_items(pool: ItemPool, groups: np.ndarray | None = None) -> pd.DataFrame:
     """For each area, the commonest kind of item, with its median a, c and d, placed at b = 0."""
-    frame = pool.to_frame().assign(group=pool.areas if groups is None else groups)
-    frame["kind"] = [
-        f"{model} {len(steps)}" if steps else ""
-        for model, steps in zip(frame["model"], frame["thresholds"], strict=True)
-    ]
-    rows = {}
-    for area, items in frame.groupby("group", sort=False):
-        usual = items[items["kind"] == items["kind"].mode()[0]]
-        steps = np.median(np.array(usual["thresholds"].tolist()) - usual[["b"]].to_numpy(), axis=0)
-        rows[area] = dict(usual[["a", "c", "d"]].median()) | {
-            "model": usual["model"].mode()[0],
+    frame, groups, rows = pool.to_frame(), pool.areas if groups is None else groups, {}
+    models, thresholds, content = (frame[x].to_numpy() for x in ("model", "thresholds", "content"))
+    kinds = np.array(
+        [f"{x} {len(steps)}" if steps else "" for x, steps in zip(models, thresholds, strict=True)]
+    )
+    parameters = np.array([pool.a, pool.c, pool.d])
+    for area in pd.unique(groups).tolist():
+        items = np.flatnonzero(groups == area)
+        usual = items[kinds[items] == _mode(kinds[items])]
+        steps = np.median(np.array(thresholds[usual].tolist()) - pool.b[usual, None], axis=0)
+        rows[area] = dict(zip("acd", np.median(parameters[:, usual], axis=1), strict=True)) | {
+            "model": _mode(models[usual]),
             "thresholds": tuple((steps - steps.sum() / max(len(steps), 1)).tolist()),
-            "content": usual["content"].iloc[0],
+            "content": content[usual[0]],
         }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("area")
+
+
+def _mode(names: np.ndarray) -> str:
+    """The commonest name; in a tie, the first in the alphabet."""
+    distinct, counts = np.unique(names, return_counts=True)
+    return str(distinct[counts.argmax()])
 
 
 def new_items(typical: pd.DataFrame, areas: Sequence[str], b: Floats, D: float) -> ItemPool:

@@ -51,23 +51,24 @@ def weak_spots(steps: pd.DataFrame, theta: pd.Series, floor: float, unit: float)
     served = badly_served(steps, floor, ["area", "examinee"])
     served["theta"] = theta.to_numpy()[served["examinee"]]
     served["band"] = np.floor(served["theta"] / (_BAND * max(theta.std(), 0.4 * unit)))
+    bands = served.groupby(["area", "band"], observed=True)
+    weak, band = bands["bad"].mean().to_numpy() >= _WEAK_BAND, bands.ngroup().to_numpy()
+    # Weak bands with no other band between them get one number.
+    affected = served.assign(stretch=(~weak).cumsum()[band])[weak[band] & served["bad"]]
     spots = []
-    for area, people in served.groupby("area", observed=True):
-        weak = people.groupby("band")["bad"].mean() >= _WEAK_BAND
-        affected = people[people["bad"]]
-        for _, stretch in affected.groupby(affected["band"].map((~weak).cumsum()[weak])):
-            for need, part in _needs(stretch):
-                low, high = part["theta"].quantile([0.05, 0.95])
-                spots.append((area, need, low, high, len(part) / len(theta), part["ipui"].mean()))
+    for (area, _), stretch in affected.groupby(["area", "stretch"], observed=True):
+        for need, part in _needs(stretch):
+            low, high = np.quantile(part["theta"], [0.05, 0.95])
+            spots.append((area, need, low, high, len(part) / len(theta), part["ipui"].mean()))
     table = pd.DataFrame(spots, columns=["area", "needs", "low", "high", "share", "ipui"])
     return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
 
 def _needs(stretch: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    easy = stretch["lean"] > 0
+    easy, theta = stretch["lean"].to_numpy() > 0, stretch["theta"].to_numpy()
     if not 0.1 < easy.mean() < 0.9:
         yield "harder" if easy.mean() > 0.5 else "easier", stretch
-    elif stretch["theta"][easy].median() < stretch["theta"][~easy].median():
+    elif np.median(theta[easy]) < np.median(theta[~easy]):
         yield "more", stretch  # a hole: its lower side is served from below, its upper from above
     else:  # the items are bunched, and the stretch reaches past them on both sides
         yield from (("harder", stretch[easy]), ("easier", stretch[~easy]))
