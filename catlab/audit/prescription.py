@@ -164,7 +164,10 @@ def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
     goal = _goal(pool, standards, target)
     # Few examinees are near a cut, and only they count for decisions.
     size = min(len(before.sample), 2 * _SEARCHED if goal.measure == "accuracy" else _SEARCHED)
-    search = PlanSearch(pool, before.asked, before.sample.another("search", size), goal)
+    sample = before.sample.another("search", size)
+    if not (before.refusal or target):  # those need the fewest items that will do, not roughly so
+        sample = sample.for_search(pool, design)
+    search = PlanSearch(pool, design, sample, goal)
     unit = standards.scale.sd if goal.measure == "se" else 1
     chosen = by_priority(search.until(target, most, unit) if target else search.up_to(most))
 

@@ -128,7 +128,8 @@ def spare_items(found: Diagnosis, loss: float) -> Retirement:
     smaller = cache(lambda count: _without(pool, order[:count]))
     if not first.refusal:
         sample = first.sample.another("retirement", len(first.sample))
-        search = _SmallerPoolCheck(found.of(Trial.of(pool, first.asked, sample)))
+        rough = sample.for_search(pool, first.asked)
+        search = _SmallerPoolCheck(found.of(Trial.of(pool, first.asked, rough)))
         everyone = sample.mixed_with(search.levels)
         order = least_missed_first(Trial.of(pool, first.asked, everyone))
         high = len(order) + 1

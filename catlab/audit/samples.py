@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from catlab._support import randomness, validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.text import two_digits
 from catlab.audit.cancelling import checkpoint
 from catlab.design.design import Design
-from catlab.engine.eligibility import administer_learning, learns_in_run
+from catlab.engine.eligibility import administer_learning, learns, learns_in_run
 from catlab.engine.loop import Simulated
 from catlab.engine.simulate import administer, require_supply
 from catlab.engine.sympson_hetter import availability
@@ -67,6 +68,16 @@ class Sample:
             self.draw(self.population, size, self.tuning.seed, purpose), tuning=self.tuning
         )
 
+    def for_search(self, pool: ItemPool, design: Design) -> "Sample":
+        """The same examinees, with a cap calibrated only roughly, for pools like this one.
+
+        Nothing that is reported may come from them. The `pool` must be able to meet the design.
+        """
+        if design.exposure_cap == 1 or learns(pool, design):
+            return self
+        rates = self.tuning.rates(pool, self._tuned(design), self.theta)
+        return replace(self, tuning=_RoughTuning(self.tuning.seed, pd.Series(rates, pool.ids)))
+
     def spread_out(self, each: int) -> "Sample":
         """So many examinees at every half SD of the population, out to 3.5 SD, in turn."""
         centre, sd = centre_and_sd(self.population)
@@ -90,9 +101,7 @@ class Sample:
                 raise ValueError("start has a value for each examinee. Give their abilities too.")
             design = design.replace(start=np.take(design.start, self.places))
         require_supply(pool, design, len(self))
-        source, tuned = source or Simulated(self.theta), design
-        if design.exposure is not None:  # a cap is for the population, whoever is in the sample
-            tuned = design.replace(exposure=design.exposure.calibrated_on(self.population))
+        source, tuned = source or Simulated(self.theta), self._tuned(design)
         if self.representative and learns_in_run(pool, design):
             records, learned = administer_learning(pool, design, source, len(self), self.seed)
             self.tuning.keep(pool, tuned, learned)
@@ -103,6 +112,11 @@ class Sample:
 
     def __len__(self) -> int:
         return len(self.theta)
+
+    def _tuned(self, design: Design) -> Design:
+        """A cap is for the population, whoever is in the sample."""
+        control = design.exposure
+        return design.replace(exposure=control.calibrated_on(self.population)) if control else design
 
 
 class _Tuning:
@@ -118,8 +132,25 @@ class _Tuning:
         for known, own, rates in self._done:
             if known is pool and own.replace(start=design.start) == design:
                 return rates
-        self.keep(pool, design, availability(pool, design, theta, self.seed))
+        self.keep(pool, design, self._calibrate(pool, design, theta))
         return self._done[-1][2]
 
     def keep(self, pool: ItemPool, design: Design, rates: Floats | None) -> None:
         self._done.append((pool, design, rates))
+
+    def _calibrate(self, pool: ItemPool, design: Design, theta: Floats) -> Floats | None:
+        return availability(pool, design, theta, self.seed)
+
+
+class _RoughTuning(_Tuning):
+    """Each calibration starts from the rates of the last, which are kept by item id."""
+
+    def __init__(self, seed: int, last: pd.Series) -> None:
+        super().__init__(seed)
+        self._last = last
+
+    def _calibrate(self, pool: ItemPool, design: Design, theta: Floats) -> Floats | None:
+        near = self._last.reindex(pool.ids, fill_value=1.0).to_numpy()
+        rates = availability(pool, design, theta, self.seed, near=near)
+        self._last = pd.Series(rates, pool.ids)
+        return rates

@@ -20,6 +20,8 @@ from catlab.items.pool import ItemPool
 # exposure depends on how often the item is given, so a low cap takes more examinees.
 # Fewest examinees, uses of an item at the cap, most rounds, excess over the cap that ends them.
 _ROUNDS = [(1500, 100, 30, 0.15), (12_000, 900, 12, 0.035)]
+# From the rates of a similar pool, a few quick rounds are enough for a trial in a search.
+_ROUGH_ROUNDS, _ROUGH_EXCESS = 6, 0.06
 _WORST_EXCESS = 0.075
 _QUANTILES = 200_000
 #: With the solver, item eligibility learns from this many uses of an item at the cap.
@@ -33,8 +35,12 @@ def availability(
     seed: int,
     recorded: Ints | None = None,
     truth: Truth | None = None,
+    near: Floats | None = None,
 ) -> Floats | None:
-    """The availability of each item, if the design's exposure control needs one."""
+    """The availability of each item, if the design's exposure control needs one.
+
+    With rates that are `near` the right ones, it is found roughly, and much sooner.
+    """
     control = design.exposure
     if control is None or control.cap == 1:
         return None
@@ -96,7 +102,7 @@ def availability(
         rates = administer_learning(pool, trial, source, len(people), own_seed, False, numbers)[1]
         # Aim under the cap by the noise in what was learned.
         return np.where(rates < 1, rates * (1 - (control.cap * size) ** -0.5), 1)
-    return _rates(control.cap, len(pool), len(bands), seed, exposures)
+    return _rates(control.cap, len(pool), len(bands), seed, exposures, near)
 
 
 def _rough_abilities(pool: ItemPool, recorded: Ints) -> Floats:
@@ -113,25 +119,38 @@ def _rates(
     bands: int,
     seed: int,
     exposures: Callable[[Floats, int, Floats], Floats],
+    near: Floats | None,
 ) -> Floats:
     """Each item's chance of being open to an examinee.
 
     `exposures(draws, seed, rates)` simulates one round in each of the `bands` of ability, with an
     examinee for each uniform draw, and gives band × item. An item's worst band sets its rate.
     """
-    rates, rng = np.ones(items), randomness.generator(seed, "calibration")
+    rng = randomness.generator(seed, "calibration")
     sizes = [max(fewest // bands, round(uses / cap)) for fewest, uses, *_ in _ROUNDS]
+    # One sample for all the rounds of a size, so that they settle and do not chase noise.
+    samples = [(int(rng.integers(2**62)), rng.random(size).clip(2.0**-53)) for size in sizes]
     # Aim a little under the cap, by about the noise that the last rounds leave in an exposure.
     aim = cap - 1.5 * np.sqrt(cap * (1 - cap) / sizes[-1])
-    for size, (*_, rounds, good_enough) in zip(sizes, _ROUNDS, strict=True):
-        # One sample for all the rounds of a size, so that they settle and do not chase noise.
-        own_seed, draws = int(rng.integers(2**62)), rng.random(size).clip(2.0**-53)
+
+    def settle(
+        rates: Floats, own_seed: int, draws: Floats, rounds: int, good_enough: float
+    ) -> tuple[Floats, Floats]:
         for _ in range(rounds):
             by_band = exposures(draws, own_seed, rates)
-            exposure, length = by_band.max(axis=0), by_band.sum(axis=1).max()
-            if exposure.max() <= aim + good_enough * min(cap, 0.2):
+            if by_band.max() <= aim + good_enough * min(cap, 0.2):
                 break
-            rates = np.minimum(rates * aim / np.maximum(exposure, 1e-9), 1)
+            rates = np.minimum(rates * aim / np.maximum(by_band.max(axis=0), 1e-9), 1)
+        return rates, by_band
+
+    if near is not None:
+        rates, by_band = settle(near, *samples[0], _ROUGH_ROUNDS, _ROUGH_EXCESS)
+        if by_band.max() <= cap + _WORST_EXCESS * min(cap, 0.2):  # or else the long way decides
+            return rates
+    rates = np.ones(items)
+    for sample, (*_, rounds, good_enough) in zip(samples, _ROUNDS, strict=True):
+        rates, by_band = settle(rates, *sample, rounds, good_enough)
+    exposure, length = by_band.max(axis=0), by_band.sum(axis=1).max()
     if exposure.max() > cap + _WORST_EXCESS * min(cap, 0.2):
         in_band = " in every band of ability" * (bands > 1)
         raise Shortage(
