@@ -148,7 +148,7 @@ def measure(page: Page, name: str, rounds: int) -> list[float]:
     for panel in page.locator(".catlab-live > :first-child").all():
         controls, rows, heaviest = panel.locator(CONTROLS).all(), [], []
         for control in controls:
-            label = "".join(control.locator(".widget-label").all_text_contents()[:1]) or "Unlabelled"
+            label = [*control.locator(".widget-label").all_text_contents(), ""][0] or "Unlabelled"
             before, times = kernel_cpu_ms(), moved(control, rounds, None)
             if not times.count():
                 sys.exit(f"{name}: {label} never redrew.")

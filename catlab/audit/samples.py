@@ -115,8 +115,9 @@ class Sample:
 
     def _tuned(self, design: Design) -> Design:
         """A cap is for the population, whoever is in the sample."""
-        control = design.exposure
-        return design.replace(exposure=control.calibrated_on(self.population)) if control else design
+        if design.exposure is None:
+            return design
+        return design.replace(exposure=design.exposure.calibrated_on(self.population))
 
 
 class _Tuning:

@@ -60,9 +60,8 @@ def _among_probes(run: Run) -> Floats:
         estimates, place = np.unique(run.steps["estimate_before"], return_inverse=True)
         if not np.isnan(_favourite(curves.at(estimates[[0, -1], None], offer), peaks)).any():
             parts = np.array_split(estimates, len(estimates) // _ESTIMATES_AT_ONCE + 1)
-            return np.concatenate([_nearby(curves, x, offer[: len(b)], peaks) for x in parts])[
-                place
-            ]
+            found = [_nearby(curves, part, offer[: len(b)], peaks) for part in parts]
+            return np.concatenate(found)[place]
     return _at_each_step(run, pool, item, offer, lambda merit: _favourite(merit, peaks))
 
 

@@ -168,7 +168,7 @@ def _write_course(sources: Mapping[Path, nbformat.NotebookNode], course: Path) -
     return [
         f"{course} has earlier settings, which can miss a right answer that is renamed or in a "
         "new cell. To count those, run this command with a new --out, and grade in its nbgrader "
-        "folder. That also grades the copies that you have handed out."
+        "folder. That also grades the copies that you have handed out, if this release made them."
     ]
 
 

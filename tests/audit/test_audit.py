@@ -1,11 +1,15 @@
 """Diagnosis, prescription and retirement, on pools whose faults are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import AREAS, bank, fixed, flawed, mixed_bank
 
 import catlab as cl
+from catlab.audit.full_audit import Audit
+from catlab.audit.samples import Sample
 
 NORMAL = cl.Normal(0, 1)
 BALANCED = fixed(18, content=cl.KingsburyZara())
@@ -286,3 +290,26 @@ def test_enemies_stay_in_the_pool_and_the_rest_can_retire():
     spare = cl.retire(even(-3, 3, 100), design, NORMAL, examinees=200, seed=1)
     assert len(spare.items) > 30
     assert {0, 1} <= set(spare.pool.ids)
+
+
+def test_under_a_cap_what_is_reported_has_the_full_calibration():
+    pool = bank(150, "3PL", 4, b=cl.Normal(-0.7, 0.8), content=AREAS)
+    plan = cl.prescribe(pool, CAPPED, NORMAL, 12, examinees=1000, seed=1)
+    spare = cl.retire(pool, CAPPED, NORMAL, examinees=1000, seed=1)
+    assert len(plan.pool) > len(pool) > len(spare.pool)
+    for run in (plan.after, spare.after):
+        tuned = Sample.draw(NORMAL, 1000, 1, "unused").tuning
+        again = replace(plan.diagnoses[0].trial.sample, tuning=tuned).sit(run.pool, CAPPED)
+        pd.testing.assert_frame_equal(again.steps, run.steps)
+
+
+@pytest.mark.parametrize("size", [None, 500])
+def test_an_audit_gives_what_plan_and_retirement_give_alone(size):
+    reading = cl.inspect_bank(flawed("2PL").to_frame()[["a", "b", "content"]], D=1.7)
+    pool, shared = reading.pool, {"examinees": 1000, "seed": 3}
+    whole = Audit(reading, BALANCED, NORMAL, new_items=9, calibration_size=size, **shared)
+    plan = cl.prescribe(pool, BALANCED, NORMAL, 9, **shared)
+    spare = cl.retire(pool, BALANCED, NORMAL, **shared)
+    pd.testing.assert_frame_equal(whole.prescription.order, plan.order)
+    pd.testing.assert_frame_equal(whole.prescription.verification, plan.verification)
+    pd.testing.assert_frame_equal(whole.retirement.items, spare.items)
