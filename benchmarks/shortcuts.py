@@ -52,6 +52,13 @@ def shadow(parts: dict[str, Any]) -> dict[str, Any]:
     return {model: tests(model, 30, examinees=12, **parts) for model in ("3PL", "GPCM")}
 
 
+def in_sets(items: int) -> Callable[[], object]:
+    pool = bank(items, SEED).replace(attributes={"text": np.arange(items) // 6})
+    content = cl.ShadowTest([{"each": "content", "least": 1}], sets=cl.ItemSets("text", 4, (4, 5)))
+    design = cl.Design(content=content, stop=cl.Stop(max_items=18))
+    return partial(cl.simulate, pool, design, cl.Normal().sample(30, SEED), seed=SEED)
+
+
 USUAL = {"W4": workload("W4"), "GRM": tests("GRM", 30)}
 EARLY_ML = {"W1": workload("W1"), "W2": workload("W2"), "ML, GRM": tests("GRM", 30, **ML)}
 #: Each shortcut, the name in `catlab._fast` to replace and with what, and where to try it.
@@ -98,6 +105,10 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     "Shared solutions": (
         "solver.Assembler._solve", lambda *given: _solve(*given[:-1], {}),
         shadow(CROSSING) | {"100 examinees": tests("3PL", 30, 500, 100, **CROSSING)},
+    ),
+    "Reduced costs": (
+        "set_solver._could_match", lambda *_: 1.0,
+        {f"{n:,} items in sets": in_sets(n) for n in (300, 3000)},
     ),
     "Fractions first": ("branching._MOST_BRANCHES", 0, shadow(CROSSING)),
 }  # fmt: skip

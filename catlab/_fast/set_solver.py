@@ -1,5 +1,7 @@
 """Assembling the best test from items that come in sets."""
 
+from typing import Any
+
 import numpy as np
 
 from catlab._fast.branching import is_whole
@@ -44,7 +46,8 @@ class SetAssembler:
                 inside = np.r_[np.append(named, True)[self._set_of], named][columns]
                 found = optimum(gain, rows, inside.astype(float), True, self._gap / 2)
             if found is None or gain @ found < bound - self._gap * abs(bound):
-                found = optimum(gain, rows, 1.0, True, self._gap / 2)
+                useful = 1.0 if found is None else _could_match(gain, rows, gain @ found)
+                found = optimum(gain, rows, useful, True, self._gap / 2)
             shares = found
         return items[:0] if shares is None else items[shares[: len(items)] > 0.5]
 
@@ -54,3 +57,19 @@ class SetAssembler:
     def _sets_of(self, marks: Bools) -> Bools:
         """The sets that hold any of these items."""
         return np.bincount(self._set_of[marks & (self._set_of >= 0)], minlength=self._sets) > 0
+
+
+def _could_match(gain: Floats, rows: tuple[Any, ...], total: float) -> Floats:
+    """1 for each column that a test with this `total` or more could hold, and 0 for the rest.
+
+    A test that holds a column falls short of the linear program by its reduced cost at least.
+    """
+    from scipy import optimize, sparse
+
+    weights, least, most = rows
+    both, limits = sparse.vstack([weights, -weights], format="csr"), np.r_[most, -least]
+    stated = np.isfinite(limits)
+    best = optimize.linprog(-gain, both[stated], limits[stated], bounds=(0, 1))
+    if not best.success:
+        return np.ones(len(gain))
+    return (best.lower.marginals <= -best.fun - total + 1).astype(float)  # 1 allows for rounding

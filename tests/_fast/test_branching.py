@@ -4,8 +4,10 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from catlab._fast.branching import Brancher
+from catlab._fast.set_solver import _could_match
 
 TESTS = np.array([np.isin(range(12), x) for x in itertools.combinations(range(12), 4)])
 
@@ -35,3 +37,19 @@ def test_ties_do_not_depend_on_earlier_programs():
     for merit, *rows in problems(1, 30):
         tied = merit.round(-5)
         assert (used.best(tied, *rows) == Brancher(counts_only=False).best(tied, *rows)).all()
+
+
+def test_reduced_costs_rule_out_no_column_of_a_test_that_is_as_good():
+    ruled_out = 0
+    tests = np.array(list(itertools.product([0, 1], repeat=10)))
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        gain, weights = 1000 * rng.random(10), np.r_[rng.integers(1, 9, (1, 10)), np.ones((1, 10))]
+        least, most = np.array([-np.inf, 4]), np.array([np.median(weights[0]) * 4, 4])
+        sums = tests @ weights.T
+        allowed = tests[((least <= sums) & (sums <= most)).all(axis=1)]
+        five = allowed[(allowed @ gain).argsort()[-5:]]
+        useful = _could_match(gain, (sparse.csc_array(weights), least, most), five[0] @ gain)
+        assert (five <= useful).all()
+        ruled_out += (useful == 0).sum()
+    assert ruled_out > 0
