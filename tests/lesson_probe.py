@@ -1,5 +1,8 @@
 """Checks on a lesson's exercises and controls, once its last cell has run."""
 
+import re
+from base64 import b64decode
+
 import ipywidgets as W
 
 import catlab.exercises
@@ -54,6 +57,12 @@ def answer_every_way(upload, panel):
     assert "<img" in panel.view.value
 
 
+def as_seen(view):
+    """Without the numbers that the renderer gives each new drawing's clips and gradients."""
+    drawn = re.sub(r"svg\+xml;base64,([\w+/=]+)", lambda x: b64decode(x[1]).decode(), view)
+    return re.sub(r"(clip|gradient_)\d+", "", drawn)
+
+
 def move_every_control(outputs):
     panels = [shown for shown in outputs.values() if isinstance(shown, Live)]
     assert panels
@@ -67,5 +76,5 @@ def move_every_control(outputs):
             views = set()
             for value in extremes(control):
                 control.value = value  # an error in the redraw is raised here
-                views.add(panel.view.value)
+                views.add(as_seen(panel.view.value))
             assert len(views) > 1, f"{name} changes nothing"

@@ -108,7 +108,7 @@ class Results:
 
     @classmethod
     def gather(cls, study: Study, outcomes: Sequence[Outcome | None]) -> Results:
-        """Build the tables from an outcome for each simulation, or None if it is not finished."""
+        """Build the tables of a `study` from its `outcomes`, with None for each unfinished one."""
         pairs = zip(study.conditions(), outcomes, strict=True)
         finished = [(one, outcome) for one, outcome in pairs if outcome]
 

@@ -20,6 +20,7 @@ CROWD = cl.Normal().sample(7000, 1)
 def eager(monkeypatch):
     """Two workers start, whatever the run and the machine."""
     monkeypatch.setattr(workers, "_workers", lambda _, most: min(most, 2))
+    monkeypatch.setattr("catlab._fast.scheduling._BLOCK", len(CROWD) // 2)
 
 
 @pytest.fixture

@@ -65,7 +65,7 @@ def test_a_cap_that_the_sets_cannot_hold_is_not_blamed_on_an_area():
     rows = [{"attribute": "content", "value": "B", "most": 5}]
     design = in_sets(5, 1, 5, rows, exposure=cl.SympsonHetter(0.5))
     found = cl.diagnose(pool, design, PEOPLE, **SMALL)
-    assert "sets by passage" in found.faults()[0] and "has too few items" not in repr(found)
+    assert "1 set by passage" in found.faults()[0] and "has too few items" not in repr(found)
 
 
 def test_an_area_of_single_items_does_not_lack_sets():

@@ -77,6 +77,7 @@ def test_own_parts_score_and_run_live_and_in_workers(monkeypatch):
         test.answer(matrix[4, test.item])
     assert test.se <= 0.4 < test.run.steps["se"].iloc[-2]
 
+    monkeypatch.setattr("catlab._fast.scheduling._BLOCK", 4000)  # a block for each worker
     alone = cl.simulate(POOL, OWN.replace(estimate=cl.EAP()), np.resize(THETA, 6001), seed=1)
     monkeypatch.setattr(workers, "_workers", lambda _, most: min(most, 2))
     shared = cl.simulate(POOL, alone.design, np.resize(THETA, 6001), seed=1, workers=2)

@@ -147,7 +147,7 @@ def test_shares_as_percentages():
 
 def test_a_balanced_test_of_endless_length():
     pool, design = bank(30, content=["x", "y"]), fixed(10**9, content=cl.KingsburyZara())
-    with pytest.raises(ValueError, match="needs 1000000000 items, but the pool has 30"):
+    with pytest.raises(ValueError, match="needs 1,000,000,000 items, but the pool has 30"):
         cl.simulate(pool, design, [0])
     open_ended = design.replace(stop=cl.Stop(max_items=10**9, se=0.01))
     assert cl.simulate(pool, open_ended, [0]).examinees["length"][0] == 30

@@ -31,7 +31,11 @@ def test_mistakes_are_named(capsys):
 
 
 def test_every_control_of_the_playground_changes_it():
-    move_every_control({0: DesignPlayground()})
+    playground = DesignPlayground()
+    # Last, because each menu ends on random selection, which exposure control cannot change.
+    for name in ("select_A", "select_B"):
+        playground.controls[name] = playground.controls.pop(name)
+    move_every_control({0: playground})
 
 
 def test_a_control_changes_its_own_design_only():

@@ -39,18 +39,17 @@ def open_desk():
     results = {}
 
     def once(simulate):
-        def remembered(**settings):
-            key = simulate, pickle.dumps(settings)
+        def remembered(*case, **settings):
+            key = simulate, pickle.dumps((case, settings))
             if key not in results:
-                results[key] = simulate(**settings)
+                results[key] = simulate(*case, **settings)
             return results[key]
 
         return remembered
 
     def opened(writer):
         with pytest.MonkeyPatch.context() as patch:
-            for name in ("diagnose", "prescribe"):
-                patch.setattr(full_audit, name, once(getattr(full_audit, name)))
+            patch.setattr(full_audit, "diagnose", once(full_audit.diagnose))
             return AuditDesk(writer)
 
     return opened
