@@ -18,7 +18,7 @@ from catlab.commands import bank_options, design_options
 from catlab.commands.execution import CellError, execute
 from catlab.io.plain import to_plain
 from catlab.reports.audit_inputs import open_audits
-from catlab.reports.audit_sections import OPTIONAL_TABLES, place_of
+from catlab.reports.audit_tables import OPTIONAL_TABLES, place_of
 from catlab.reports.export import to_html
 from catlab.reports.notebooks import read_notebook
 from catlab.reports.values import read_value

@@ -16,6 +16,11 @@ class OwnKernelSpecs(KernelSpecManager):
 
 
 class OwnKernelManager(AsyncKernelManager):
+    @default("shutdown_wait_time")
+    def _short_wait(self) -> float:
+        """Now and then ipykernel hangs on its way out. It is told to end after half of this."""
+        return 2.0
+
     @default("kernel_spec_manager")
     def _own_specs(self) -> KernelSpecManager:
         return OwnKernelSpecs()

@@ -9,7 +9,6 @@ import pandas as pd
 from bs4 import BeautifulSoup
 from IPython.display import display
 
-from catlab._support.files import create
 from catlab._support.pages import paragraphs, render
 from catlab.audit import parameter_words, wording
 from catlab.audit.advice import Prescription
@@ -21,7 +20,6 @@ from catlab.audit.parameter_error import EXACT, WITH_ERROR
 from catlab.audit.replay import Replay
 from catlab.audit.typical import PLAN_COLUMNS
 from catlab.charts.picture import Picture
-from catlab.io.writing import csv_bytes
 from catlab.items.pool import label_text
 from catlab.items.reporting_scale import ReportingScale
 
@@ -84,12 +82,6 @@ _DIGITS = {
     "ipui": 3, "reliability": 3, "reliability_near_cut": 3, "correlation": 3, "length": 1,
     "per_test": 1, "a": 2, "b": 2, "c": 2, "examinees": 0, "answered": 0,
 }  # fmt: skip
-#: Tables that only some audits have.
-OPTIONAL_TABLES = (
-    "by_cut", "confusion", "parameter_error", "real_answers", "sets", "paths", "modules", "order",
-    "gain", "gain_by_ability", "typical_items", "spare_items", "retirement_by_ability",
-    "verification",
-)  # fmt: skip
 _THETA = ReportingScale()
 _SUMMARY = """<div class="catlab-summary"><p>Does the {{ subject }} do its job?</p>
 <p style="font-size:1.2em"><b>{{ verdict }}</b></p>
@@ -300,18 +292,3 @@ def reading(options: Mapping[str, object]) -> dict[str, str]:
     paths = options.keys() & {"attributes", "standard_errors", "source"}
     files = {x: Path(str(options[x])).name for x in paths}
     return {name.replace("_", " "): text(value) for name, value in {**options, **files}.items()}
-
-
-def place_of(title: str) -> Path:
-    return Path("" if title == "order" else "tables", f"{title}.csv")
-
-
-def save_tables(audits: Mapping[str, Audit], folder: Path) -> None:
-    """order.csv, and the rest under tables/. With several banks, each begins with `bank`."""
-    tables = {name: audit.tables() for name, audit in audits.items()}
-    (folder / "tables").mkdir(parents=True, exist_ok=True)
-    for title in dict.fromkeys(title for own in tables.values() for title in own):
-        having = {name: own[title] for name, own in tables.items() if title in own}
-        joined = pd.concat(having, names=["bank"])
-        joined = joined.reset_index("bank", drop=len(audits) == 1).round(8)
-        create(folder / place_of(title), csv_bytes(joined))
