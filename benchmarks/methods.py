@@ -24,6 +24,10 @@ PARTS = {
     "exposure": [cl.Randomesque(10), cl.Progressive()],
     "optimum": [cl.AtSuccess(0.7)],
 }  # fmt: skip
+SLOW = (
+    cl.LikelihoodWeighted, cl.PosteriorWeighted, cl.KullbackLeibler, cl.PosteriorKullbackLeibler,
+    cl.MinExpectedVariance, cl.OwenSelection,
+)  # fmt: skip
 STOPS = {"SPRT": {"cut": 0, "indifference": 0.2}, "information": {"information": 0.5}}
 
 
@@ -48,7 +52,7 @@ def speed(pool: cl.ItemPool, design: cl.Design) -> float:
     merits = design.stop.max_items * len(pool)
     if isinstance(design.select, cl.Rule):
         size = min(size, 30_000_000 // merits)
-    elif design.select.alike_for_twins or design.exposure == cl.Progressive():
+    elif isinstance(design.select, SLOW) or design.exposure == cl.Progressive():
         size = min(size, 300_000_000 // merits)
     fresh, theta = pool.replace(), cl.Normal().sample(size, SEED)
     return size / seconds(lambda: cl.simulate(fresh, design, theta, seed=SEED).steps)

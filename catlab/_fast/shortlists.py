@@ -12,6 +12,7 @@ NO_ITEM = -1
 _FEW_CELLS = 20_000  # so few merits are quicker to compute than to avoid
 _FEW_PLACES, _BITS = 12, 64
 _SPLIT = 8  # the bands into which a coarser band is divided
+_NEIGHBOURS = 8  # the bands ranked together; it must divide their number
 
 
 def nth_best(merit: Floats, items: Ints, rank: Ints | None) -> tuple[Ints, Floats]:
@@ -188,7 +189,7 @@ class _Bands:
     def _ready(self, bands: Ints) -> Ints:
         if not (ranked := self._ranked[bands]).all():
             # With many examinees, the neighbours will be needed soon, and cost less now.
-            group = _SPLIT if len(bands) > len(self._ranked) else 1
+            group = _NEIGHBOURS if len(bands) > len(self._ranked) else 1
             fresh = (np.unique(bands[~ranked] // group)[:, None] * group + np.arange(group)).ravel()
             chunk = 30_000 // (self._coarser.depth if self._coarser else len(self._items)) + 1
             for first in range(0, len(fresh), chunk):
