@@ -6,6 +6,7 @@ from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from growth import on_pools
 from timing import SEED, figure, seconds, table
 from workloads import bank, workloads
 
@@ -52,13 +53,6 @@ def shadow(parts: dict[str, Any]) -> dict[str, Any]:
     return {model: tests(model, 30, examinees=12, **parts) for model in ("3PL", "GPCM")}
 
 
-def in_sets(items: int) -> Callable[[], object]:
-    pool = bank(items, SEED).replace(attributes={"text": np.arange(items) // 6})
-    content = cl.ShadowTest([{"each": "content", "least": 1}], sets=cl.ItemSets("text", 4, (4, 5)))
-    design = cl.Design(content=content, stop=cl.Stop(max_items=18))
-    return partial(cl.simulate, pool, design, cl.Normal().sample(30, SEED), seed=SEED)
-
-
 USUAL = {"W4": workload("W4"), "GRM": tests("GRM", 30)}
 EARLY_ML = {"W1": workload("W1"), "W2": workload("W2"), "ML, GRM": tests("GRM", 30, **ML)}
 #: Each shortcut, the name in `catlab._fast` to replace and with what, and where to try it.
@@ -80,8 +74,11 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     "Bits": ("shortlists._FEW_PLACES", 0, {"W1": workload("W1"), **USUAL}),
     "Twins": (
         "choosing._LAST_TWINS", -1,
-        {"W2 LWI": workload("W2 LWI")}
-        | {f"LWI, {n} {x}": tests(x, n, **LWI) for x, n in (("3PL", 10), ("3PL", 30), ("GRM", 10))},
+        {
+            "LWI, 10 items": tests("3PL", 10, **LWI),
+            "with ML": tests("3PL", 10, **LWI, **ML),
+            "balanced, from 5,000": tests("3PL", 10, 5000, **LWI, content=cl.KingsburyZara()),
+        },
     ),
     "Screens": (
         "sketches._pays", lambda *_: False,
@@ -108,7 +105,7 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
     ),
     "Reduced costs": (
         "set_solver._could_match", lambda *_: 1.0,
-        {f"{n:,} items in sets": in_sets(n) for n in (300, 3000)},
+        {f"{300 * n:,} items in sets": on_pools(1, n)["`ItemSets`"] for n in (1, 10)},
     ),
     "Fractions first": ("branching._MOST_BRANCHES", 0, shadow(CROSSING)),
 }  # fmt: skip
