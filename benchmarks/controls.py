@@ -83,7 +83,8 @@ MEASURE = """async (control, [rounds, endOn]) => {
         times.push([]);
         for (const move of moves) times[round].push(await timed(move));
     }
-    if (endOn !== null) await timed(moves[endOn], 500);
+    // A test that has ended has no answer buttons left to press.
+    if (moves[endOn]) await timed(moves[endOn], 500);
     else if (readout) await timed(() => {
         readout.textContent = first;
         readout.dispatchEvent(new KeyboardEvent("keydown", {keyCode: 13, bubbles: true}));
