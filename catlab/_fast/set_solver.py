@@ -46,7 +46,7 @@ class SetAssembler:
                 inside = np.r_[np.append(named, True)[self._set_of], named][columns]
                 found = optimum(gain, rows, inside.astype(float), True, self._gap / 2)
             if found is None or gain @ found < bound - self._gap * abs(bound):
-                useful = 1.0 if found is None else _could_match(gain, rows, gain @ found)
+                useful = 1.0 if found is None else _could_match(gain, rows, float(gain @ found))
                 found = optimum(gain, rows, useful, True, self._gap / 2)
             shares = found
         return items[:0] if shares is None else items[shares[: len(items)] > 0.5]

@@ -247,22 +247,36 @@ def compare(
             )
         except ValueError as error:
             raise ValueError(f"The design {name!r}: {error}") from None
+    return side_by_side(runs, group, confidence, recorded=responses is not None)
+
+
+def side_by_side(
+    runs: dict[str, Run],
+    group: pd.Series | None = None,
+    confidence: float = 0.95,
+    recorded: bool = False,
+) -> Comparison:
+    """The comparison of runs on one pool, with the same examinees and seed."""
+    first = next(iter(runs.values()))
+    if group is None:
+        theta = first.examinees["theta"]
+        group = outcomes.ability_groups(theta, _usual_edges(first.pool, theta))
     # Decisions compare only where every design has the same cut.
-    asked = {design.stop.cuts for design in named.values()}
+    asked = {run.design.stop.cuts for run in runs.values()}
     cuts = asked.pop() if len(asked) == 1 else ()
     people = {name: outcomes.per_examinee(run.examinees, cuts) for name, run in runs.items()}
-    if len({design.optimum for design in named.values()}) > 1:
+    if len({run.design.optimum for run in runs.values()}) > 1:
         raise ValueError("IPUI compares only under one optimum. Give every design the same.")
     rows = [
         _mean_differences(people[design] - people[against], key, design, against)
-        for key in (pd.Series("", theta.index, name="group"), group)
-        for against, design in itertools.combinations(named, 2)
+        for key in (pd.Series("", group.index, name="group"), group)
+        for against, design in itertools.combinations(runs, 2)
     ]
     table = judge(pd.concat(rows, ignore_index=True), confidence, FEWEST_EXAMINEES)
-    table.attrs, overall = next(iter(runs.values())).scale, table["group"] == ""
+    table.attrs, overall = first.scale, table["group"] == ""
     by_ability = table[~overall].reset_index(drop=True)
     agreed = None
-    if responses is not None:
+    if recorded:
         agreed = pd.DataFrame({name: agreement(run, cuts) for name, run in runs.items()}).T
     return Comparison(runs, table[overall].drop(columns="group"), by_ability, confidence, agreed)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import ipywidgets as W
@@ -17,14 +18,17 @@ from catlab.design.exposure import Randomesque
 from catlab.design.likelihood import ML
 from catlab.design.selection import MaxInformation
 from catlab.design.stopping import Stop
+from catlab.engine.simulate import simulate
 from catlab.items.distributions import Normal, Uniform
 from catlab.items.generate import generate_pool
-from catlab.studies.comparison import Comparison, compare
+from catlab.results.run import Run
+from catlab.studies.comparison import Comparison, side_by_side
 from catlab.widgets.controls import choice, slider
 from catlab.widgets.live import Live
 
 #: Few enough that both designs are simulated afresh at every move of a slider.
 EXAMINEES = 400
+_D = 1.7
 _ITEMS: dict[str, Any] = {"1PL": {}, "3PL": {"a": Uniform(0.5, 1.5), "c": Uniform(0, 0.25)}}
 _RULES = {
     "Most information": MaxInformation(),
@@ -47,9 +51,8 @@ _SIDES = {"A": BLUE, "B": ORANGE}  # the colours of their lines
 class DesignPlayground(Live):
     """A dashboard that compares two designs on one pool and the same examinees.
 
-    The controls change each design, the pool and the mean ability. After each change, both designs
-    are simulated again on 400 examinees. `catlab app` has a page for it. Lesson 14 is about
-    comparing two designs.
+    The controls change each design, the pool and the mean ability. Each design is simulated on
+    the same 400 examinees. `catlab app` has a page for it. Lesson 14 is about comparing designs.
 
     Parameters
     ----------
@@ -105,7 +108,6 @@ class DesignPlayground(Live):
         )
 
     def _compare(self, size: int, mean: float, model: str, **chosen: Any) -> tuple[Any, ...]:
-        pool = generate_pool(size, b=Normal(0, 1), D=1.7, seed=self.seed, **_ITEMS[model])
         designs = {
             side: Design(
                 select=_RULES[chosen[f"select_{side}"]],
@@ -115,8 +117,9 @@ class DesignPlayground(Live):
             )
             for side in _SIDES
         }
-        theta = Normal(mean, 1).sample(EXAMINEES, self.seed)
-        self.comparison = comparison = compare(pool, designs, theta, seed=self.seed)
+        self.comparison = comparison = side_by_side(
+            {side: _run(design, size, mean, model, self.seed) for side, design in designs.items()}
+        )
         runs = {f"Design {side}": run for side, run in comparison.runs.items()}
         table: pd.DataFrame = comparison.means()[list(_COLUMNS)].rename(columns=_COLUMNS)
         return (
@@ -129,8 +132,15 @@ class DesignPlayground(Live):
             ),
             table.set_axis(list(runs)).T.round(3),
             f"Both designs meet the same {EXAMINEES} simulated examinees, so the ends of the "
-            f"curves are based on few examinees. D = {pool.D:g}.",
+            f"curves are based on few examinees. D = {_D:g}.",
         )
+
+
+@functools.lru_cache(len(_SIDES))  # most controls change one design only
+def _run(design: Design, size: int, mean: float, model: str, seed: int) -> Run:
+    pool = generate_pool(size, b=Normal(0, 1), D=_D, seed=seed, **_ITEMS[model])
+    theta = Normal(mean, 1).sample(EXAMINEES, seed)
+    return simulate(pool, design, theta, seed=seed, keep_steps=False)
 
 
 def _menu(label: str, options: dict[str, Any], value: str | None = None) -> W.ValueWidget:

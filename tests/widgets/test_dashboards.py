@@ -3,6 +3,7 @@
 import pytest
 from lesson_probe import move_every_control
 
+import catlab as cl
 from catlab.commands import main
 from catlab.reports.notebooks import read_notebook
 from catlab.widgets import DesignPlayground, masthead
@@ -36,6 +37,19 @@ def test_every_control_of_the_playground_changes_it():
     for name in ("select_A", "select_B"):
         playground.controls[name] = playground.controls.pop(name)
     move_every_control({0: playground})
+
+
+def test_the_playground_agrees_with_compare_after_one_design_changes():
+    playground = DesignPlayground(seed=3)
+    kept = playground.comparison.runs["A"]
+    playground.controls["estimate_B"].value = "ML"
+    shown = playground.comparison
+    assert shown.runs["A"] is kept
+    designs = {name: run.design for name, run in shown.runs.items()}
+    assert isinstance(designs["B"].estimate, cl.ML)
+    fresh = cl.compare(kept.pool, designs, kept.examinees["theta"], seed=3)
+    assert shown.overall.equals(fresh.overall)
+    assert shown.by_ability.equals(fresh.by_ability)
 
 
 def test_a_control_changes_its_own_design_only():
