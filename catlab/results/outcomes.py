@@ -74,9 +74,8 @@ def by_ability(people: pd.DataFrame, cuts: Cuts, key: pd.Series) -> pd.DataFrame
     groups = values.groupby(key, observed=True)
     table = groups.mean().join(groups.sem().add_suffix("_mc_error"))
     table.insert(0, "examinees", groups.size())
-    names = {percent / 100: f"ipui_p{percent:02}" for percent in (5, 10, 25, 50, 75, 90, 95)}
-    percentiles = groups["ipui"].quantile(np.array(list(names))).unstack()
-    table = table.join(percentiles.reindex(columns=list(names)).rename(columns=names))
+    for percent in (5, 10, 25, 50, 75, 90, 95):
+        table[f"ipui_p{percent:02}"] = groups["ipui"].quantile(percent / 100)
     if key.name == "group":  # among equal abilities there is nothing to correlate
         pairs = people.groupby(key, observed=True)[["theta", "estimate"]].corr()
         table["fidelity"] = pairs["estimate"].xs("theta", level=1)
