@@ -230,7 +230,7 @@ def compare(
         theta, groups = population.draw(seed), population.groups if groups is None else groups
     theta = pd.Series(validate.numbers("The population's abilities", theta))
     validate.count("For intervals, the number of examinees", len(theta), least=FEWEST_EXAMINEES)
-    group = outcomes.ability_groups(theta, _usual_edges(pool, theta) if groups is None else groups)
+    group = _grouped(pool, theta, groups)
 
     runs = {}
     for name, design in named.items():
@@ -259,8 +259,7 @@ def side_by_side(
     """The comparison of runs on one pool, with the same examinees and seed."""
     first = next(iter(runs.values()))
     if group is None:
-        theta = first.examinees["theta"]
-        group = outcomes.ability_groups(theta, _usual_edges(first.pool, theta))
+        group = _grouped(first.pool, first.examinees["theta"])
     # Decisions compare only where every design has the same cut.
     asked = {run.design.stop.cuts for run in runs.values()}
     cuts = asked.pop() if len(asked) == 1 else ()
@@ -279,6 +278,10 @@ def side_by_side(
     if recorded:
         agreed = pd.DataFrame({name: agreement(run, cuts) for name, run in runs.items()}).T
     return Comparison(runs, table[overall].drop(columns="group"), by_ability, confidence, agreed)
+
+
+def _grouped(pool: ItemPool, theta: pd.Series, edges: Sequence[float] | None = None) -> pd.Series:
+    return outcomes.ability_groups(theta, _usual_edges(pool, theta) if edges is None else edges)
 
 
 def _usual_edges(pool: ItemPool, theta: pd.Series) -> Sequence[float]:

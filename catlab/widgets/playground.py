@@ -26,9 +26,8 @@ from catlab.studies.comparison import Comparison, side_by_side
 from catlab.widgets.controls import choice, slider
 from catlab.widgets.live import Live
 
-#: Few enough that both designs are simulated afresh at every move of a slider.
+#: Few enough that both designs can be simulated afresh as a slider moves.
 EXAMINEES = 400
-_D = 1.7
 _ITEMS: dict[str, Any] = {"1PL": {}, "3PL": {"a": Uniform(0.5, 1.5), "c": Uniform(0, 0.25)}}
 _RULES = {
     "Most information": MaxInformation(),
@@ -132,13 +131,13 @@ class DesignPlayground(Live):
             ),
             table.set_axis(list(runs)).T.round(3),
             f"Both designs meet the same {EXAMINEES} simulated examinees, so the ends of the "
-            f"curves are based on few examinees. D = {_D:g}.",
+            f"curves are based on few examinees. D = {comparison.runs['A'].pool.D:g}.",
         )
 
 
 @functools.lru_cache(len(_SIDES))  # most controls change one design only
 def _run(design: Design, size: int, mean: float, model: str, seed: int) -> Run:
-    pool = generate_pool(size, b=Normal(0, 1), D=_D, seed=seed, **_ITEMS[model])
+    pool = generate_pool(size, b=Normal(0, 1), D=1.7, seed=seed, **_ITEMS[model])
     theta = Normal(mean, 1).sample(EXAMINEES, seed)
     return simulate(pool, design, theta, seed=seed, keep_steps=False)
 
