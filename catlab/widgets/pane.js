@@ -91,8 +91,26 @@ function warnIfStopped(kernel, panel, warning, signal) {
 // A cell that is far from the screen has no size, so this cannot wait for one.
 async function comeIntoView(model, el, signal) {
   while (!el.isConnected && !signal.aborted) await new Promise(requestAnimationFrame);
-  el.closest(".jp-Cell")?.scrollIntoView();
+  const cell = el.closest(".jp-Cell");
+  cell?.scrollIntoView();
+  if (cell) undoLateScrollToEnd(cell, signal);
   tell(model, "wanted_in_view", false);
+}
+
+// "Run All Cells" scrolls to the last cell once that is laid out: on a slow computer, after us.
+function undoLateScrollToEnd(cell, signal) {
+  const done = new AbortController(), options = { capture: true, passive: true, signal: done.signal };
+  const stop = () => done.abort();
+  const undo = () => {
+    const last = [...(cell.closest(".jp-Notebook")?.querySelectorAll(".jp-Cell") ?? [])].at(-1);
+    if (!last || last.getBoundingClientRect().top > innerHeight) return;
+    stop();
+    cell.scrollIntoView();
+  };
+  document.addEventListener("scroll", undo, options);
+  // From the reader's first move, the scrolling is theirs.
+  for (const move of ["wheel", "pointerdown", "keydown"]) document.addEventListener(move, stop, options);
+  signal.addEventListener("abort", stop);
 }
 
 function render({ model, el }) {
