@@ -61,6 +61,8 @@ def _steps(thresholds: Any) -> tuple[float, ...]:
     steps = [] if thresholds is None else listed(thresholds)
     while steps and pd.isna(steps[-1]):
         steps.pop()
+    if not steps:
+        return ()
     validate.count("The number of an item's thresholds", len(steps), least=0, most=100)
     return tuple(validate.numbers("An item's thresholds", steps).tolist())
 

@@ -387,6 +387,7 @@ class ItemPool:
             for pool in pools
             for name in pool._errors
         }
+        stepped = any(pool.thresholds for pool in pools)
         return ItemPool(
             frame["b"],
             D=self.D,
@@ -395,8 +396,8 @@ class ItemPool:
             d=frame["d"],
             content=None if frame["content"].isna().all() else frame["content"],
             ids=frame["item"],
-            thresholds=frame["thresholds"],
-            models=frame["model"],
+            thresholds=frame["thresholds"] if stepped else None,
+            models=frame["model"] if stepped else None,
             reverse_keyed=np.concatenate([pool.reverse_keyed for pool in pools])[rows],
             standard_errors={name: values[rows] for name, values in errors.items()},
             attributes=frame.drop(columns=list(OWN_COLUMNS)),
