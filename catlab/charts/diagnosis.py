@@ -107,7 +107,7 @@ def by_ability(
         table, optimum = source.curves(measure), source.optimum
     else:
         runs = source if isinstance(source, Mapping) else {"This run": source}
-        table = pd.DataFrame({name: _by_ability(run)[measure] for name, run in runs.items()})
+        table = pd.DataFrame({name: _mean_by_ability(run, measure) for name, run in runs.items()})
         optimum = " or ".join(dict.fromkeys(str(run.design.optimum) for run in runs.values()))
     if x_range is not None:
         if table.index.name == "group":
@@ -333,6 +333,14 @@ def _levels(run: Run) -> np.ndarray:
     return np.asarray(
         theta if theta.nunique() <= min(200, len(theta) / 2) else (2 * theta).round() / 2
     )
+
+
+def _mean_by_ability(run: Run, measure: str) -> pd.Series:
+    values = outcomes.per_examinee(run.examinees, run.design.stop.cuts)
+    if measure not in values:
+        needs = "a design with a cut score" if measure == "accuracy" else "a study with groups"
+        raise ValueError(f"{measure!r} needs {needs}. This run has {', '.join(values)}.")
+    return values[measure].groupby(pd.Series(_levels(run), name="theta")).mean()
 
 
 def _by_ability(run: Run) -> pd.DataFrame:

@@ -126,6 +126,17 @@ def test_charts_are_valid_and_can_be_restyled():
     )
 
 
+def test_a_chart_by_ability_draws_the_runs_own_means_or_says_what_is_missing():
+    pool = cl.generate_pool(40, D=1.7, seed=1)
+    run = cl.simulate(pool, cl.Design(stop=cl.Stop(max_items=5)), np.repeat([1, -1], 20), seed=1)
+    (drawn,) = charts.by_ability(run, "se").to_dict()["datasets"].values()
+    means = run.examinees.groupby("theta")["se"].mean()
+    assert {row["x"]: row["y"] for row in drawn} == pytest.approx(means.to_dict(), abs=1e-4)
+    for measure, missing in [("accuracy", "a cut score"), ("fidelity", "a study with groups")]:
+        with pytest.raises(ValueError, match=missing):
+            charts.by_ability(run, measure)
+
+
 def test_a_button_flips_its_answer():
     sheet = AnswerSheet([1, 0, 1])
     sheet.children[2].click()
