@@ -94,7 +94,7 @@ def pool_map(
     story = "; ".join(f"{area} from {a:z.1f} to {b:z.1f}" for area, a, b in spans.itertuples())
     heading = f"{title}\n{len(pool):,} items, D = {pool.D:g}. Each number counts items"
     if (b < low).any() or (b > high).any():
-        heading += "; the outermost take in any beyond"
+        heading += "\nThe circles at the ends also count the items beyond the axis"
     chart = assemble(layers, heading, f"Difficulties: {story}.")
     chart.height = counts["area"].nunique() * (30 * len(names) + 8)
     return chart
