@@ -339,7 +339,7 @@ def _mean_by_ability(run: Run, measure: str) -> pd.Series:
     values = outcomes.per_examinee(run.examinees, run.design.stop.cuts)
     if measure not in values:
         needs = "a design with a cut score" if measure == "accuracy" else "a study with groups"
-        raise ValueError(f"{measure!r} needs {needs}. This run has {', '.join(values)}.")
+        raise ValueError(f"{measure!r} needs {needs}. This run has {', '.join(values.columns)}.")
     return values[measure].groupby(pd.Series(_levels(run), name="theta")).mean()
 
 
