@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catlab._support import randomness, validate
+from catlab._support import machine, randomness, validate
 from catlab._support.arrays import Bools, Floats
 from catlab._support.text import listed
 from catlab._support.validate import Shortage
@@ -70,6 +70,7 @@ class AssembledPool:
         return pool_trials.as_html(self.findings, self.table)
 
 
+@machine.tuned()
 def assemble_pool(
     pool: ItemPool,
     size: int,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from catlab._support import validate
+from catlab._support import machine, validate
 from catlab._support.arrays import Bools, Floats
 from catlab.assembly.mean_se import COST, Crowd, MeanSE, require_on_scale
 from catlab.assembly.requirements import MOST_LENGTH, Requirements
@@ -17,6 +17,7 @@ _GAP, _GAP_AT_CUTS, _ROUNDS = 5e-4, 2e-3, 6
 _KEPT_AT_CUT = 0.99  # of the best information at the cut, when a population is given too
 
 
+@machine.tuned()
 def assemble_form(
     pool: ItemPool,
     length: int,

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 from scipy import sparse
 
-from catlab._support import validate
+from catlab._support import machine, validate
 from catlab._support.arrays import Bools, Floats, Ints
 from catlab.assembly.mean_se import COST, Crowd, MeanSE
 from catlab.assembly.requirements import MOST_LENGTH, Requirements
@@ -24,6 +24,7 @@ _GAP, _GAP_WITH_SETS = 0.005, 0.03  # fitting sets into modules is a far harder 
 _FAIR = 0.25  # a module must get this part of an equal share of the examinees
 
 
+@machine.tuned()
 def assemble_panel(
     pool: ItemPool,
     modules: Any = (1, 3, 3),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catlab._support import randomness, validate
+from catlab._support import machine, randomness, validate
 from catlab._support.arrays import Ints
 from catlab._support.text import counted, first_few, listed
 from catlab._support.validate import Shortage
@@ -88,6 +88,7 @@ class ParallelPools:
         return pool_trials.as_html(self.findings, self.table) + more
 
 
+@machine.tuned()
 def split_pool(
     pool: ItemPool,
     count: int,

@@ -28,7 +28,7 @@ class Requirements:
                 f"The pool's column {column!r} seems to name passages, but the items are being "
                 "chosen one by one. To keep each passage's items together, give "
                 f"blueprint=cl.ShadowTest(sets=cl.ItemSets({column!r})).",
-                stacklevel=3,
+                stacklevel=4,  # the user's line, past the assembler and its decorator
             )
         limits = self.rule.limits(pool, length)
         self.matrix, self.least, self.most = limits.constraint()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from catlab._support import randomness, validate
+from catlab._support import machine, randomness, validate
 from catlab.audit.advice import Prescription
 from catlab.audit.candidates import Addition, Goal
 from catlab.audit.diagnosis import Diagnosis
@@ -156,6 +156,7 @@ class Brief(NamedTuple):
         return cls(items, target, miss)
 
 
+@machine.tuned()
 def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
     """The plan for a pool that has been diagnosed with its parameters as exact."""
     present.require_verdict()

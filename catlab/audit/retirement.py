@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catlab._support import validate
+from catlab._support import machine, validate
 from catlab._support.arrays import Ints
 from catlab._support.validate import Shortage
 from catlab.audit import wording
@@ -120,6 +120,7 @@ def retire(
     return spare_items(found, loss)
 
 
+@machine.tuned()
 def spare_items(found: Diagnosis, loss: float) -> Retirement:
     """The retirement for a pool that has been diagnosed with its parameters as exact."""
     found.require_verdict()
