@@ -1,4 +1,4 @@
-"""The audit as functions and as a command; and charts and reports."""
+"""The audit as functions and as a command; and charts."""
 
 import subprocess
 import sys
@@ -88,7 +88,6 @@ if __name__ == "__main__":
         commands = {
             "`catlab --version`": ["--version"],
             "`catlab inspect`, 1,000 items": ["inspect", Path(folder, "1,000 3PL items.csv")],
-            "`catlab report 6`": ["report", 6, "--out", folder],
-            "`catlab report compare_designs`": ["report", "compare_designs", "--out", folder],
         }
-        table(["Command", "Seconds"], ((name, command(*words)) for name, words in commands.items()))
+        rows = ((name, command(*words)) for name, words in commands.items())
+        table(["Command", "Seconds of wall time"], rows)

@@ -167,7 +167,10 @@ class KingsburyZara(Content):
     def shares(self, pool: ItemPool) -> dict[Any, float]:
         """The target share of each of the `pool`'s areas."""
         if pool.content is None:
-            raise ValueError("Content balancing needs areas. Give the pool content=[...].")
+            raise ValueError(
+                "Content balancing needs areas, and this pool has none. Give its file a column "
+                "named content, or give the pool content=[...]."
+            )
         areas = dict.fromkeys(pool.content, 1.0)
         targets = self.targets or areas
         for area in (area for area in targets if area not in areas and targets[area]):
