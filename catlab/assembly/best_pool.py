@@ -138,7 +138,7 @@ def assemble_pool(
     aim = objective or ("ipui" if np.allclose(peaks, peaks[0], rtol=1e-6, atol=0) else "se")
 
     search = _Search(needs, trials, size, aim)
-    pools = {RANDOM: pool.subset(search.at_random()), BANK: pool}
+    pools = {RANDOM: needs.part(search.at_random()), BANK: pool}
     pools = {CHOSEN: search.best(), **pools}
     runs = {}
     for name, part in pools.items():
@@ -190,7 +190,7 @@ class _Search:
             chosen = self._mended(chosen, demand.stakes(chosen, needs.units))
             if chosen.tobytes() in runs:
                 break
-            part = pool.subset(chosen)
+            part = needs.part(chosen)
             try:
                 run = self.trials.run(part, needs.design_for(part), "search", 0.5)
             except Shortage as shortage:

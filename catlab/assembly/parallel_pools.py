@@ -148,7 +148,7 @@ def split_pool(
     trials = Trials.of(pool, design, population, examinees, seed)
     whole = trials.run(pool, design, "check")
     part = _best_split(needs, trials, count)
-    pools = {f"pool {n + 1}": pool.subset(part == n) for n in range(count)}
+    pools = {f"pool {n + 1}": needs.part(part == n) for n in range(count)}
 
     designs, runs, problems = dict.fromkeys(pools, design), {}, []
     for name, own in pools.items():
@@ -211,7 +211,7 @@ def _best_split(needs: Needs, trials: Trials, count: int) -> Ints:
 
 def _simulated_gap(needs: Needs, trials: Trials, part: Ints) -> float:
     """How far apart the pools are in mean SE or length. Not every rule takes the best items."""
-    pools = (needs.pool.subset(part == n) for n in range(part.max() + 1))
+    pools = (needs.part(part == n) for n in range(part.max() + 1))
     runs = (trials.run(pool, needs.design, "search", 0.5) for pool in pools)
     means = pd.DataFrame([run.examinees[["se", "length"]].mean() for run in runs])
     return round((means.max() / means.min()).max() - 1, 9)

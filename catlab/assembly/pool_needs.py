@@ -70,6 +70,9 @@ class Needs:
         """Whether a simulation costs too much to be repeated often."""
         return self.design.exposure_cap < 1 or self.rule.effort > 1
 
+    def part(self, chosen: Bools) -> ItemPool:
+        return self.rule.subset(self.pool, chosen)
+
     def design_for(self, part: ItemPool) -> Design:
         """The design, without what names items outside this `part`. It may raise `Shortage`."""
         design = self.design
@@ -85,7 +88,7 @@ class Needs:
 
     def can_run(self, chosen: Bools) -> bool:
         try:
-            self.design_for(self.pool.subset(chosen))
+            self.design_for(self.part(chosen))
         except Shortage:
             return False
         return True

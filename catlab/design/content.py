@@ -8,6 +8,7 @@ from itertools import count, islice
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 
 from catlab._fast import Batch, Offer
 from catlab._support import validate
@@ -67,6 +68,10 @@ class Content:
     def together(self, pool: ItemPool) -> Ints:
         """A number for each item of the `pool`, shared by those that are of no use apart."""
         return np.arange(len(pool))
+
+    def subset(self, pool: ItemPool, kept: Bools) -> ItemPool:
+        """The `kept` items of the `pool`, in an order in which the rule means the same."""
+        return pool.subset(kept)
 
     def within(self, pool: ItemPool, part: ItemPool) -> Content:
         """The same rule for a `part` of the `pool`, with no mention of the other items."""
@@ -203,6 +208,14 @@ class KingsburyZara(Content):
             due = np.argmax((targets - counts / max(counts.sum(), 1)).round(12))
             yield Offer(areas[due], members[due], int(counts[due]))
             counts[due] += 1
+
+    def subset(self, pool: ItemPool, kept: Bools) -> ItemPool:
+        # Equal shares are dealt in the order in which the areas first appear.
+        places, rank = np.flatnonzero(kept), pd.factorize(pool.areas)[0][kept]
+        firsts = places[np.unique(rank, return_index=True)[1]]
+        if self.targets or (np.diff(firsts) > 0).all():
+            return pool.subset(kept)
+        return pool.subset(pool.ids[np.r_[firsts, np.setdiff1d(places, firsts)]])
 
     def usable(self, pool: ItemPool) -> Ints:
         return np.flatnonzero(sum(pool.content == area for area in self.shares(pool)))

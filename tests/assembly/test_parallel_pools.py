@@ -158,3 +158,15 @@ def test_pools_that_run_out_of_items_are_not_called_parallel():
     )
     halves = cl.split_pool(pool, 2, design, cl.Normal(), examinees=100, seed=1)
     assert not halves.parallel and "cannot all be used" in halves.findings[0]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_equal_shares_give_the_banks_counts_in_every_part(seed):
+    pool = cl.generate_pool(90, content=["x", "y", "z"], D=1.7, seed=seed)
+    design = cl.Design(content=cl.KingsburyZara(), stop=cl.Stop(max_items=10))
+    options = {"examinees": 100, "seed": seed}
+    halves = cl.split_pool(pool, 2, design, cl.Normal(), **options).pools
+    best = cl.assemble_pool(pool, 25, design, cl.Normal(), **options).pool
+    for part in (*halves, best):
+        uses = cl.simulate(part, design, [0], seed=1).items["exposure"]
+        assert uses.groupby(part.areas).sum().to_dict() == {"x": 4, "y": 3, "z": 3}
