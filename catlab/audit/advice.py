@@ -157,11 +157,7 @@ def _headlines(plan: Prescription) -> list[str]:
     sentences, written = [], counted(count, "new item", "new items")
     unless = " without bringing a new fault" if plan.held_back else ""
     if plan.target is not None:
-        sentences.append(
-            f"It takes {written} to reach {plan.target}."
-            if plan.reached
-            else f"No plan was found that reaches {plan.target}."
-        )
+        sentences.append(_reaching(plan, plan.target, written))
     if not count:
         if plan.asked_for == 0 or plan.reached:
             return sentences or ["No new items were asked for."]
@@ -184,7 +180,7 @@ def _headlines(plan: Prescription) -> list[str]:
         ]
     if not plan.worthwhile:
         whom = "the decisions" if plan.goal == "accuracy" else "the average examinee"
-        sentences.append(f"New items of the usual quality will hardly help {whom}.")
+        sentences.append(f"This plan will hardly help {whom}.")
     if plan.target is None and count < (plan.asked_for or 0):
         sentences.append(
             f"Up to {plan.asked_for:,} items were considered, and only {count:,} would "
@@ -196,6 +192,18 @@ def _headlines(plan: Prescription) -> list[str]:
             "Any change in correct decisions is too small to tell from Monte Carlo error."
         )
     return [*sentences, *_longer_test(plan), *_who_gains(plan), *_verdict(plan), *_beyond(plan)]
+
+
+def _reaching(plan: Prescription, target: Target, written: str) -> str:
+    if not plan.reached:
+        return f"No plan was found that reaches {target}."
+    now = plan.verification[target.measure]["now"]
+    if len(plan.order) and plan.diagnoses[0].feasible and target.shortfall(now) <= 0:
+        return (
+            f"The present pool only just reaches {target}. It takes {written} to reach it with a "
+            "margin for Monte Carlo error."
+        )
+    return f"It takes {written} to reach {target}."
 
 
 def _details(plan: Prescription) -> list[str]:
@@ -264,13 +272,13 @@ def _longer_test(plan: Prescription) -> list[str]:
     before, after = plan.verification[plan.improvement.precision].iloc[:2]
     more = now * ((before / after) ** 2 - 1)
     equal = f"The gain in precision equals that of about {more:.1f} more items in each test."
-    most = ", the longest that it can supply," if length < 2 * now else ""
+    most = ", the longest that can meet the design," if length < 2 * now else ""
     limit = (
         f"With the present pool, not even {test} of {length} items{most} "
         "would have so low a mean standard error."
     )
     if length <= now:
-        limit = "The present pool cannot supply a longer test."
+        limit = "A longer test from the present pool cannot meet the design."
     return [equal, limit] if fixed else [limit]
 
 

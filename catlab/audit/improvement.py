@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catlab._support.validate import Shortage
 from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.standards import CLEAR, Standards
 from catlab.audit.trial import Trial
@@ -105,7 +104,7 @@ def longer_test(found: Diagnosis, measure: str, wanted: pd.Series) -> Longer:
         design = before.asked.replace(stop=dataclasses.replace(stop, max_items=length))
         try:
             run = before.sample.sit(before.run.pool, design)
-        except Shortage:
+        except ValueError:  # too few items, or a blueprint that limits the length
             refused.add(high := length)
             continue
         tried[length] = dataclasses.replace(before, run=run, asked=design, used=design)

@@ -175,12 +175,19 @@ def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
     # All under the rules that the present pool can meet, so that only the items differ.
     chosen, after = search.all_given(chosen, before)
     mended, held_back = present.of(replace(before, run=after)), False
-    if not (before.refusal or target):
-        chosen, mended, held_back = _without_new_faults(search, chosen, mended, present, goal)
-        after = mended.run
+    while not (before.refusal or target):
+        chosen, mended, shortened = _without_new_faults(search, chosen, mended, present, goal)
+        after, held_back = mended.run, held_back or shortened
+        parts = _first_parts(search, chosen, after, before)
+        if (count := _best_part(parts, standards, goal)) == len(chosen):
+            break
+        chosen, after = search.all_given(chosen[:count], before)
+        mended = present.of(replace(before, run=after))
+    else:
+        parts = _first_parts(search, chosen, after, before)
     improvement = Improvement(standards, before.run, after, goal.measure)
     miss = MISS * span.unit(pool) if miss is None else miss
-    curve, checks = _outcomes(search, chosen, after, present, miss)
+    curve, checks = _outcomes(search, chosen, parts, present, miss)
     if before.refusal:
         mended = present.of(Trial.of(after.pool, before.asked, before.sample))
         checks |= {"with every rule": standards.outcome(mended.run)} if mended.feasible else {}
@@ -214,15 +221,37 @@ def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
     )
 
 
+def _first_parts(
+    search: PlanSearch, chosen: list[Addition], after: Run, before: Trial
+) -> dict[int, Run]:
+    """The test after so many of the items are written, from none to all."""
+    known = {len(chosen): after, 0: before.run}
+    counts = np.unique(np.linspace(0, len(chosen), _CURVE_POINTS + 1).round().astype(int))
+    return {
+        count: known.get(count) or before.sample.sit(search.pool_with(chosen[:count]), before.used)
+        for count in counts.tolist()
+    }
+
+
+def _best_part(parts: dict[int, Run], standards: Standards, goal: Goal) -> int:
+    """All the items, unless fewer do clearly better: the search does not see a whole blueprint."""
+    best = max(parts)
+    for count in sorted(parts.keys() - {0, best}, reverse=True):
+        if Improvement(standards, parts[best], parts[count], goal.measure).helps:
+            best = count
+    return best
+
+
 def _outcomes(
-    search: PlanSearch, chosen: list[Addition], after: Run, present: Diagnosis, miss: float
+    search: PlanSearch,
+    chosen: list[Addition],
+    parts: dict[int, Run],
+    present: Diagnosis,
+    miss: float,
 ) -> tuple[dict[int, pd.Series], dict[str, pd.Series]]:
     """By the number of items written; and now, as ordered, and with their difficulties missed."""
-    before, outcome, curve = present.trial, present.standards.outcome, {}
-    for count in np.unique(np.linspace(0, len(chosen), _CURVE_POINTS + 1).round().astype(int)):
-        run = {len(chosen): after, 0: before.run}.get(count)
-        run = run or before.sample.sit(search.pool_with(chosen[:count]), before.used)
-        curve[count] = outcome(run)
+    before, outcome = present.trial, present.standards.outcome
+    curve = {count: outcome(run) for count, run in parts.items()}
     rng = randomness.generator(present.seed, "missed")
     errors = rng.normal(0, miss, (_MISSED_DRAWS, len(chosen)))
     pools = (search.pool_with(chosen, error) for error in errors if error.any())

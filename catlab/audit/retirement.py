@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from catlab._support import machine, validate
-from catlab._support.arrays import Ints
+from catlab._support.text import counted
 from catlab._support.validate import Shortage
 from catlab.audit import wording
 from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.improvement import gains
-from catlab.audit.retirement_order import least_missed_first
+from catlab.audit.retirement_order import least_missed_first, named_places
 from catlab.audit.samples import EXAMINEES
 from catlab.audit.scope import why_no_retirement
 from catlab.audit.standards import FLOOR, RELIABILITY, TOLERANCE, first_trial
@@ -126,7 +126,8 @@ def spare_items(found: Diagnosis, loss: float) -> Retirement:
     found.require_verdict()
     first, standards, pool = found.trial, found.standards, found.run.pool
     order, low, fresh = np.empty(0, int), 0, _SmallerPoolCheck(found)
-    smaller = cache(lambda count: _without(pool, order[:count]))
+    rule, places = first.asked.content_rule, np.arange(len(pool))
+    smaller = cache(lambda count: rule.subset(pool, ~np.isin(places, order[:count])))
     if not first.refusal:
         sample = first.sample.another("retirement", len(first.sample))
         rough = sample.for_search(pool, first.asked)
@@ -222,16 +223,6 @@ class _SmallerPoolCheck:
         return not (lost.mean() + lost.sem() > limit).any(axis=None)
 
 
-def _without(pool: ItemPool, places: Ints) -> ItemPool:
-    """The areas must first appear in the same order, since equal shares are dealt in that order."""
-    kept = np.setdiff1d(np.arange(len(pool)), places)
-    rank = pd.factorize(pool.areas)[0][kept]
-    if (np.diff(pd.unique(rank)) < 0).any():
-        firsts = kept[np.unique(rank, return_index=True)[1]]
-        kept = np.r_[firsts, np.setdiff1d(kept, firsts)]
-    return pool.subset(pool.ids[kept])
-
-
 @dataclass(frozen=True, repr=False, eq=False)
 class Retirement(wording.Findings):
     """The items that a pool can spare, with the simulations that check this.
@@ -289,8 +280,15 @@ class Retirement(wording.Findings):
         """How many items can be retired, and what that would change, in sentences."""
         if not self.feasible:
             return ["Nothing should be retired until the pool can meet the design."]
+        kept = []
+        if named := len(named_places(self.before.pool, self.before.design)):
+            kept = [
+                f"The design names {counted(named, 'item', 'items')}, for example as enemies. An "
+                "item is not considered for retirement while the design names it."
+            ]
         if self.items.empty:
-            return [f"No item can be spared at a loss of {self.loss:g} or less."]
+            which = "other " * bool(named)
+            return [*kept, f"No {which}item can be spared at a loss of {self.loss:g} or less."]
         now, then = (self.verification.iloc[row] for row in range(2))
         se = self.by_ability.pivot(index="theta", columns="pool", values="se")
         ipui = self.by_ability.pivot(index="theta", columns="pool", values="ipui")
@@ -310,4 +308,4 @@ class Retirement(wording.Findings):
                 "This holds only because the test has no exposure control, so that the same few "
                 "items are given again and again. Check again before you add such a control."
             )
-        return sentences + [wording.AS_EXACT] * self.estimated
+        return sentences + kept + [wording.AS_EXACT] * self.estimated

@@ -8,6 +8,15 @@ import pandas as pd
 from catlab._support.arrays import Ints
 from catlab.audit.requests import Requests
 from catlab.audit.trial import Trial
+from catlab.design.design import Design
+from catlab.items.pool import ItemPool
+
+
+def named_places(pool: ItemPool, design: Design) -> Ints:
+    """The items without which the design could not be run as it is written."""
+    fixed = design.select.preassembled
+    named = design.content_rule.named_items, fixed.items if fixed else []
+    return np.union1d(*map(pool.positions, named))
 
 
 def least_missed_first(trial: Trial) -> Ints:
@@ -22,9 +31,7 @@ def least_missed_first(trial: Trial) -> Ints:
     needed = supply["needed"].clip(lower=trial.per_area(longest)).clip(lower=1)
     to_spare = (supply["items"] - needed).to_dict()
     order: list[int] = []
-    named = pool.positions(trial.asked.content_rule.named_items)
-    if fixed := trial.asked.select.preassembled:
-        named = np.union1d(named, pool.positions(fixed.items))
+    named = named_places(pool, trial.asked)
 
     def drop(item: int) -> bool:
         if item in named or to_spare[groups[item]] < 1:

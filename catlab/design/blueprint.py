@@ -81,6 +81,16 @@ class Blueprint:
         rows = np.array(weights) * scale[:, None]
         return Limits(rows, np.array(least) * scale, np.array(most) * scale, self._set_sizes())
 
+    def require_length(self, length: int) -> None:
+        """Refuse a length that a row on the whole test forbids. No other pool could mend that."""
+        for line in self.lines:
+            on_all = not attributes(line.row) and line.row.get("of") != "sets"
+            if on_all and "take" not in line.row and not line.least <= length <= line.most:
+                raise ValueError(
+                    f"The blueprint's {line.label} asks for {span_words(line.least, line.most)} "
+                    f"items in a test, and the test's length is {length}. Change one of the two."
+                )
+
     def require_supplies(self, cap: float) -> None:
         """Refuse a row that has too few items, whatever the other rows say."""
         for line in self.lines:

@@ -168,6 +168,7 @@ class ShadowTest(Content):
         self, pool: ItemPool, stop: Stop, cap: float = 1.0, opening: Sequence[int] = ()
     ) -> None:
         length, found = _length(stop), self._on(pool)
+        found.require_length(length)
         super().check(pool, stop, cap)
         found.require_supplies(cap)
         shadows, no_merit = Shadows(found, length, exact=True), np.zeros(len(pool))

@@ -294,3 +294,42 @@ def test_a_pool_calibrated_on_t_scores():
     assert 2 <= plan.miss <= 6
     with pytest.raises(ValueError, match="another scale"):
         cl.diagnose(pool, fixed(12), people)
+
+
+def test_a_plan_ends_where_more_items_would_do_harm():
+    # New items all get one level of the attribute, which the search does not see.
+    pool = cl.generate_pool(90, b=cl.Normal(-1, 0.7), D=1.7, content=AREAS, seed=2)
+    pool = pool.replace(attributes={"depth": [1, 2, 3] * 30})
+    design = fixed(12, content=cl.ShadowTest([{"each": "depth", "least": 4, "most": 4}]))
+    plan = cl.prescribe(pool, design, N, 30, examinees=1000, seed=1)
+    assert plan.gain.index[-1] == plan.order["count"].sum() > 0
+    assert plan.gain["ipui"].iloc[-1] > plan.gain["ipui"].max() - 0.002
+    assert "A longer test from the present pool cannot meet the design." in plan.findings()
+
+
+def test_a_target_that_is_just_met_is_said_to_be_met():
+    pool, options = bank(100, b=cl.Normal(-1, 0.7)), {"examinees": 500, "seed": 1}
+    now = cl.prescribe(pool, fixed(20), N, 0, **options).before.ipui
+    plan = cl.prescribe(pool, fixed(20), N, target_ipui=round(now - 0.001, 4), **options)
+    assert len(plan.order)
+    assert plan.findings()[0].startswith("The present pool only just reaches")
+
+
+def test_a_length_that_the_blueprint_forbids_is_not_blamed_on_the_pool():
+    pool, rule = bank(100, b=cl.Normal(-1, 0.7)), cl.ShadowTest([{"least": 8, "most": 8}])
+    with pytest.raises(ValueError, match="exactly 8 items in a test, and the test's length is 9"):
+        cl.prescribe(pool, fixed(9, content=rule), N, 5)
+    plan = cl.prescribe(pool, fixed(8, content=rule), N, 5, examinees=300, seed=1)
+    assert (plan.longer.length, plan.longer.as_precise) == (8, False)
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [("d", "cannot set 'd'"), ("Model", "cannot set"), ("Pasage", "Did you mean 'passage'")],
+)
+def test_a_column_meant_for_the_new_items_is_not_passed_over(column, message):
+    pool = cl.ItemPool(b=[0, 1], content="x", attributes={"passage": ["p", "q"]}, D=1.7)
+    plan = pd.DataFrame({"content": ["x"], "b": [1.0], "count": [1], "writer": ["Bo"]})
+    assert len(cl.add_items(pool, plan)) == 3
+    with pytest.raises(ValueError, match=message):
+        cl.add_items(pool, plan.assign(**{column: 0.9}))

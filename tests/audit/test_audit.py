@@ -290,6 +290,7 @@ def test_enemies_stay_in_the_pool_and_the_rest_can_retire():
     spare = cl.retire(even(-3, 3, 100), design, NORMAL, examinees=200, seed=1)
     assert len(spare.items) > 30
     assert {0, 1} <= set(spare.pool.ids)
+    assert "The design names 2 items" in repr(spare)
 
 
 def test_under_a_cap_what_is_reported_has_the_full_calibration():
