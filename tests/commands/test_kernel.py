@@ -12,6 +12,7 @@ from helpers import ROOT, bank, register_decoys
 
 import catlab as cl
 from catlab.commands import main
+from catlab.commands.execution import execute
 
 
 @pytest.fixture(autouse=True)
@@ -70,3 +71,12 @@ def test_app(serve, tmp_path):
             assert not (tmp_path / "decoy ran").exists()
             page += line
     assert b"application/vnd.jupyter.widget-view+json" in page
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="abstract sockets are Linux's")
+def test_a_kernel_waits_on_no_port_that_another_could_take(tmp_path):
+    code = "import ipykernel; print(ipykernel.get_connection_info(unpack=True)['transport'])"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
+    assert execute(notebook, {}, tmp_path).cells[-1].outputs[0].text == "ipc\n"
+    assert not list(tmp_path.iterdir())
