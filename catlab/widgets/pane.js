@@ -108,8 +108,9 @@ function undoLateScrollToEnd(cell, signal) {
     cell.scrollIntoView();
   };
   document.addEventListener("scroll", undo, options);
-  // From the reader's first move, the scrolling is theirs.
-  for (const move of ["wheel", "pointerdown", "keydown"]) document.addEventListener(move, stop, options);
+  // From the reader's first move, the scrolling is theirs. To answer a question is no such move.
+  for (const move of ["wheel", "touchmove", "keydown"]) document.addEventListener(move, stop, options);
+  document.addEventListener("pointerdown", (event) => cell.contains(event.target) || stop(), options);
   signal.addEventListener("abort", stop);
 }
 

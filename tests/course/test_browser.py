@@ -40,6 +40,9 @@ def run_to_the_end(notebook):
     run_all(notebook)
     expect(notebook.locator(".catlab-pane").first).to_be_attached(timeout=180_000)
     expect(notebook.locator(".jp-InputPrompt", has_text="*")).to_have_count(0, timeout=180_000)
+    # Run All makes the last cell the active one, and scrolls to it whenever it is laid out.
+    expect(notebook.locator(".jp-Cell").last).to_have_class(re.compile("jp-mod-active"))
+    notebook.page.evaluate("new Promise(done => requestIdleCallback(done))")
 
 
 def finish_the_quiz(page):
@@ -56,6 +59,7 @@ def test_lesson_0_and_a_study_in_jupyterlab(page, serve, tmp_path):
     page.goto(address)
     lab = tab_with(page, "0. Start here¶")
     run_to_the_end(lab)
+    expect(page.get_by_text("Question 1 of 10")).to_be_in_viewport()
     finish_the_quiz(page)
     stub = lab.locator(".jp-CodeCell", has_text='check("0.1", answer)')
     stub.locator(".cm-content").fill(f'check("0.1", {find_key("0.1").solve()!r})')
