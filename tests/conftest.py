@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -62,12 +63,21 @@ def servers():
         server.wait(60)
 
 
+def is_listening(port):
+    """JupyterLab prints its address a moment before it listens there."""
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @pytest.fixture
 def serve(servers, tmp_path):
     """Start `python -m ...` with live widgets and its own settings; return its address."""
 
     def start(*arguments):
         private = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA")}
+        # Two servers that start together could both find the usual port free.
+        worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+        private["JUPYTER_PORT"] = str(8888 + 10 * worker)
         log = tmp_path / f"server-{len(servers)}.log"
         with log.open("wb") as output:
             server = subprocess.Popen(
@@ -79,9 +89,8 @@ def serve(servers, tmp_path):
             )
         servers.append(server)
         for _ in range(600):
-            if address := re.search(
-                r"http://127\.0\.0\.1:\d+/\S*", log.read_text(errors="replace")
-            ):
+            address = re.search(r"http://127\.0\.0\.1:(\d+)/\S*", log.read_text(errors="replace"))
+            if address and is_listening(int(address[1])):
                 return address.group()
             if server.poll() is not None:
                 break

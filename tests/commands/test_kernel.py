@@ -78,5 +78,6 @@ def test_a_kernel_waits_on_no_port_that_another_could_take(tmp_path):
     code = "import ipykernel; print(ipykernel.get_connection_info(unpack=True)['transport'])"
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
-    assert execute(notebook, {}, tmp_path).cells[-1].outputs[0].text == "ipc\n"
-    assert not list(tmp_path.iterdir())
+    (folder := tmp_path / "empty").mkdir()
+    assert execute(notebook, {}, folder).cells[-1].outputs[0].text == "ipc\n"
+    assert not list(folder.iterdir())
