@@ -166,28 +166,19 @@ def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
     # Few examinees are near a cut, and only they count for decisions.
     size = min(len(before.sample), 2 * _SEARCHED if goal.measure == "accuracy" else _SEARCHED)
     sample = before.sample.another("search", size)
-    if not (before.refusal or target):  # those need the fewest items that will do, not roughly so
+    # A shortage or a target needs the fewest items that will do: not roughly so, and no fewer.
+    may_shorten = not (before.refusal or target)
+    if may_shorten:
         sample = sample.for_search(pool, design)
     search = PlanSearch(pool, design, sample, goal)
     unit = standards.scale.sd if goal.measure == "se" else 1
     chosen = by_priority(search.until(target, most, unit) if target else search.up_to(most))
 
-    # All under the rules that the present pool can meet, so that only the items differ.
-    chosen, after = search.all_given(chosen, before)
-    mended, held_back = present.of(replace(before, run=after)), False
-    while not (before.refusal or target):
-        chosen, mended, shortened = _without_new_faults(search, chosen, mended, present, goal)
-        after, held_back = mended.run, held_back or shortened
-        parts = _first_parts(search, chosen, after, before)
-        if (count := _best_part(parts, standards, goal)) == len(chosen):
-            break
-        chosen, after = search.all_given(chosen[:count], before)
-        mended = present.of(replace(before, run=after))
-    else:
-        parts = _first_parts(search, chosen, after, before)
+    chosen, mended, curve, held_back = _verified(search, chosen, present, goal, may_shorten)
+    after = mended.run
     improvement = Improvement(standards, before.run, after, goal.measure)
     miss = MISS * span.unit(pool) if miss is None else miss
-    curve, checks = _outcomes(search, chosen, parts, present, miss)
+    checks = _checks(search, chosen, curve, present, miss)
     if before.refusal:
         mended = present.of(Trial.of(after.pool, before.asked, before.sample))
         checks |= {"with every rule": standards.outcome(mended.run)} if mended.feasible else {}
@@ -221,43 +212,59 @@ def plan_for(present: Diagnosis, brief: Brief) -> Prescription:
     )
 
 
-def _first_parts(
-    search: PlanSearch, chosen: list[Addition], after: Run, before: Trial
-) -> dict[int, Run]:
-    """The test after so many of the items are written, from none to all."""
-    known = {len(chosen): after, 0: before.run}
-    counts = np.unique(np.linspace(0, len(chosen), _CURVE_POINTS + 1).round().astype(int))
-    return {
-        count: known.get(count) or before.sample.sit(search.pool_with(chosen[:count]), before.used)
-        for count in counts.tolist()
-    }
+def _verified(
+    search: PlanSearch, chosen: list[Addition], present: Diagnosis, goal: Goal, may_shorten: bool
+) -> tuple[list[Addition], Diagnosis, dict[int, pd.Series], bool]:
+    """The final plan, its pool's diagnosis, its curve, and whether a new fault held items back.
+
+    All under the rules that the present pool can meet, so that only the items differ.
+    """
+    before, held_back = present.trial, False
+    while True:
+        chosen, after = search.all_given(chosen, before)
+        mended = present.of(replace(before, run=after))
+        if may_shorten:
+            chosen, mended, shortened = _without_new_faults(search, chosen, mended, present, goal)
+            held_back |= shortened
+        curve, best = _curve(search, chosen, mended.run, present, goal)
+        if best == len(chosen) or not may_shorten:
+            return chosen, mended, curve, held_back
+        chosen = chosen[:best]
 
 
-def _best_part(parts: dict[int, Run], standards: Standards, goal: Goal) -> int:
-    """All the items, unless fewer do clearly better: the search does not see a whole blueprint."""
-    best = max(parts)
-    for count in sorted(parts.keys() - {0, best}, reverse=True):
-        if Improvement(standards, parts[best], parts[count], goal.measure).helps:
-            best = count
-    return best
+def _curve(
+    search: PlanSearch, chosen: list[Addition], after: Run, present: Diagnosis, goal: Goal
+) -> tuple[dict[int, pd.Series], int]:
+    """The outcome by the number of items written, and the best of those numbers.
+
+    That is all of them, unless fewer do clearly better: the search does not see a whole blueprint.
+    """
+    before, standards, best, best_run = present.trial, present.standards, len(chosen), after
+    curve = {0: standards.outcome(before.run), best: standards.outcome(after)}
+    counts = np.unique(np.linspace(0, best, _CURVE_POINTS + 1).round().astype(int))
+    for count in reversed(counts[1:-1].tolist()):
+        run = before.sample.sit(search.pool_with(chosen[:count]), before.used)
+        curve[count] = standards.outcome(run)
+        if Improvement(standards, best_run, run, goal.measure).helps:
+            best, best_run = count, run
+    return dict(sorted(curve.items())), best
 
 
-def _outcomes(
+def _checks(
     search: PlanSearch,
     chosen: list[Addition],
-    parts: dict[int, Run],
+    curve: dict[int, pd.Series],
     present: Diagnosis,
     miss: float,
-) -> tuple[dict[int, pd.Series], dict[str, pd.Series]]:
-    """By the number of items written; and now, as ordered, and with their difficulties missed."""
+) -> dict[str, pd.Series]:
+    """The outcome now, as ordered, and with the new difficulties missed."""
     before, outcome = present.trial, present.standards.outcome
-    curve = {count: outcome(run) for count, run in parts.items()}
     rng = randomness.generator(present.seed, "missed")
     errors = rng.normal(0, miss, (_MISSED_DRAWS, len(chosen)))
     pools = (search.pool_with(chosen, error) for error in errors if error.any())
     missed = [outcome(before.sample.sit(pool, before.used)) for pool in pools]
     checks = {"now": curve[0], "as ordered": curve[len(chosen)]}
-    return curve, checks | {"with misses": pd.DataFrame(missed or [checks["as ordered"]]).mean()}
+    return checks | {"with misses": pd.DataFrame(missed or [checks["as ordered"]]).mean()}
 
 
 def _without_new_faults(

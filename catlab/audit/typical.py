@@ -88,18 +88,17 @@ def _commonest(pool: ItemPool, design: Design, areas: Any) -> dict[str, list[Any
     }
 
 
-def _require_only_a_note(column: str, attributes: list[Any]) -> None:
+def _require_only_a_note(column: str, unstated: dict[str, Any]) -> None:
     """A plan may hold its user's notes, but nothing that is meant to shape the items."""
     if column.casefold() in ("d", "model", "thresholds"):
         raise ValueError(
             f"A plan cannot set {column!r}: new items take it from their area. Remove the column, "
             "or make the items with cl.ItemPool and add them with pool.extend."
         )
-    names = {str(name).casefold(): name for name in attributes}
-    for close in difflib.get_close_matches(column.casefold(), names, n=1, cutoff=0.85):
+    for close in difflib.get_close_matches(column.casefold(), unstated, n=1, cutoff=0.85):
         raise ValueError(
             f"The plan's column {column!r} is not an attribute of the pool. Did you mean "
-            f"{names[close]!r}? Give it that name, or one that is clearly different."
+            f"{unstated[close]!r}? Give it that name, or one that is clearly different."
         )
 
 
@@ -107,8 +106,9 @@ def _stated(pool: ItemPool, order: pd.DataFrame, design: Design | None) -> pd.Da
     """The plan's columns that are attributes of the pool, under the pool's names for them."""
     names = {str(name).casefold(): name for name in pool.attributes}
     own = {x: names.get(str(x).casefold()) for x in order if x not in PLAN_COLUMNS}
+    unstated = {folded: name for folded, name in names.items() if name not in own.values()}
     for column in (x for x, name in own.items() if name is None):
-        _require_only_a_note(str(column), [x for x in pool.attributes if x not in own.values()])
+        _require_only_a_note(str(column), unstated)
     stated = pd.DataFrame({name: order[x] for x, name in own.items() if name is not None})
     for name in stated:  # a file's cells are text
         if not any(isinstance(x, str) for x in pool.attributes[name]):
