@@ -5,7 +5,7 @@ Other folders use only the names below. docs/speed.md says what each shortcut ga
 
 from catlab._fast.batch import Batch, Block
 from catlab._fast.choosing import Offer, choose, choose_blend, in_parts
-from catlab._fast.history import Step, by_examinee
+from catlab._fast.history import Step, by_examinee, in_pieces
 from catlab._fast.information_limits import InformationLimits
 from catlab._fast.maximum import highest_point, weighted_highest_point
 from catlab._fast.posterior import Posterior

@@ -22,7 +22,7 @@ def nth_best(merit: Floats, items: Ints, rank: Ints | None) -> tuple[Ints, Float
     """
     rows = np.arange(len(merit))
     items = np.broadcast_to(items, merit.shape)
-    level = merit.max(axis=1) if rank is None else np.sort(merit.copy(), axis=1)[rows, -1 - rank]
+    level = merit.max(axis=1) if rank is None else _sorted(merit)[rows, -1 - rank]
     equal = merit == level[:, None]
     chosen = (
         (items * equal).max(axis=1) if merit.shape[1] < 64 else items[rows, equal.argmax(axis=1)]
@@ -33,6 +33,12 @@ def nth_best(merit: Floats, items: Ints, rank: Ints | None) -> tuple[Ints, Float
         better = (merit[tied] > level[tied, None]).sum(axis=1)
         chosen[tied] = in_order[np.arange(len(tied)), 0 if rank is None else rank[tied] - better]
     return np.where(level > -np.inf, chosen, NO_ITEM), level
+
+
+def _sorted(merit: Floats) -> Floats:
+    rows = merit.copy()  # unlike `np.sort`, this lays each row out in one piece
+    rows.sort(axis=1)
+    return rows
 
 
 class Curves(NamedTuple):

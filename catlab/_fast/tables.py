@@ -9,6 +9,7 @@ from catlab._support.arrays import Bools, Floats, Ints
 from catlab.items.mixed import AnyAnswers, Model
 
 _LARGEST_TABLE = 20_000_000  # numbers; past this, rows are computed each time
+_SMALL_TABLE = 500_000  # numbers; filling it costs about as much as asking for rows 30 times
 _CELLS_IN_CACHE, _MANY_ANSWERS, _EXAMINEES_PER_ROW = 30_000, 8, 1
 
 
@@ -78,7 +79,9 @@ class AnswerTable:
         if places.min() >= 0 or self._filled == self._room:
             return places
         # For many examinees, cheap rows cost less all at once than a few at each step.
-        every = len(codes) >= _EXAMINEES_PER_ROW * len(self._place) * self._model.effort
+        work = len(self._place) * self._model.effort
+        small = work * self._width <= _SMALL_TABLE
+        every = len(codes) >= _EXAMINEES_PER_ROW * work / (16 if small else 1)
         wanted = np.flatnonzero(self._place < 0) if every else np.unique(codes[places < 0])
         wanted = wanted[: self._room - self._filled]
         for first in range(0, len(wanted), self._chunk):

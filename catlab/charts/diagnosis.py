@@ -327,12 +327,10 @@ def _binned_steps(run: Run) -> pd.DataFrame:
 
 def _levels(run: Run) -> np.ndarray:
     """Each examinee's true ability; to the nearest half unless there are few different ones."""
-    theta = run.examinees["theta"]
-    if theta.isna().any():
+    theta = run.examinees["theta"].to_numpy()
+    if np.isnan(theta).any():
         raise ValueError("This chart needs true abilities. Pass theta along with the responses.")
-    return np.asarray(
-        theta if theta.nunique() <= min(200, len(theta) / 2) else (2 * theta).round() / 2
-    )
+    return theta if len(pd.unique(theta)) <= min(200, len(theta) / 2) else (2 * theta).round() / 2
 
 
 def _mean_by_ability(run: Run, measure: str) -> pd.Series:
@@ -340,7 +338,7 @@ def _mean_by_ability(run: Run, measure: str) -> pd.Series:
     if measure not in values:
         needs = "a design with a cut score" if measure == "accuracy" else "a study with groups"
         raise ValueError(f"{measure!r} needs {needs}. This run has {', '.join(values.columns)}.")
-    return values[measure].groupby(pd.Series(_levels(run), name="theta")).mean()
+    return values[measure].groupby(_levels(run)).mean().rename_axis("theta")
 
 
 def _by_ability(run: Run) -> pd.DataFrame:

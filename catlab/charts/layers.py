@@ -12,6 +12,7 @@ from catlab.charts.theme import GREY, SKY
 
 ABILITY = "Ability θ"
 Range = Sequence[float] | None
+_NEVER_CUT = 23  # so many of the widest letters fit in a legend
 # Left alone, a log axis rules every digit and labels whichever happen to fit.
 _LOG_TICKS = [digit * 10.0**power for power in range(-6, 8) for digit in (1, 2, 5)]
 
@@ -52,6 +53,8 @@ def series(names: Sequence[Any], looks: Sequence[Any], field: str = "series") ->
     columns = max(1, 46 // (max(len(str(name)) for name in names) + 5))
     fits = sum(len(str(name)) + 5 for name in names) <= 54
     legend = {"title": None, "columns": 0 if fits else columns} if len(names) > 1 else None
+    if legend and max(map(len, scale["domain"])) <= _NEVER_CUT:
+        legend["labelLimit"] = 0  # which spares measuring them
     return nominal(field, scale=scale, legend=legend)
 
 

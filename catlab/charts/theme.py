@@ -38,6 +38,7 @@ _CONFIG: Any = {
     },
     "title": {"fontSize": 17, "subtitleFontSize": 14, "anchor": "start", "frame": "group"},
     "axis": {**_TEXT, "gridColor": "#E8E8E8", "tickCount": 6, "labelFlush": False},
+    "axisQuantitative": {"labelLimit": 0},  # measuring numbers against a limit takes time
     "header": _TEXT,
     "legend": {**_TEXT, "orient": "bottom", "labelLimit": 340, "symbolSize": 200, "offset": 10},
     "line": {"strokeWidth": 3},

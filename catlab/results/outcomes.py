@@ -62,10 +62,12 @@ def covered(error: Any, se: Any) -> Floats:
 
 def per_examinee(people: pd.DataFrame, cuts: Cuts) -> pd.DataFrame:
     """Each examinee's share in the measures that are means."""
-    error = people["estimate"] - people["theta"]
-    means = {"bias": error, "mse": error**2} | {x: people[x] for x in ("se", "ipui", "length")}
-    decided = decisions(people["theta"].to_numpy(), people["estimate"].to_numpy(), cuts)
-    return pd.DataFrame(means | {name: decided[name] for name in decided.keys() & {"accuracy"}})
+    own = {x: people[x].to_numpy() for x in ("theta", "estimate", "se", "ipui", "length")}
+    theta, estimate = own.pop("theta"), own.pop("estimate")
+    means = {"bias": estimate - theta, "mse": (estimate - theta) ** 2} | own
+    if cuts:
+        means["accuracy"] = decisions(theta, estimate, cuts)["accuracy"]
+    return pd.DataFrame(means, people.index)
 
 
 def by_ability(people: pd.DataFrame, cuts: Cuts, key: pd.Series) -> pd.DataFrame:
@@ -97,7 +99,12 @@ def ability_groups(theta: pd.Series, edges: Sequence[float] | None) -> pd.Series
 
 
 def summarize(
-    theta: Floats, examinees: dict[str, np.ndarray], uses_by_group: Ints, shrinks: bool, cuts: Cuts
+    theta: Floats,
+    examinees: dict[str, np.ndarray],
+    uses_by_group: Ints,
+    shrinks: bool,
+    cuts: Cuts,
+    with_errors: bool,
 ) -> pd.DataFrame:
     """Means have the error SD / √n. Other errors come from leaving out a group at a time."""
     tested = np.flatnonzero(examinees["length"])
@@ -110,7 +117,7 @@ def summarize(
     with np.errstate(all="ignore"):
         values = _measures(people, uses, shrinks)
         table["value"] = pd.Series(values)
-        if len(np.unique(groups)) > 1:
+        if with_errors and len(np.unique(groups)) > 1:
             replicates = pd.DataFrame(
                 _measures(
                     {name: column[groups != group] for name, column in people.items()},

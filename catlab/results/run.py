@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from catlab._fast import in_pieces
 from catlab._support import pages, validate
 from catlab._support.arrays import Floats, Ints
 from catlab._support.randomness import GROUPS, group_of
@@ -46,7 +47,7 @@ class Records(NamedTuple):
         size, ends, tested = len(length), length.cumsum(), length > 0
         item, before, row = steps["item"], steps["estimate_before"], np.arange(size).repeat(length)
         # Eq. 3.4 to 3.6 of Gönülateş (2015): each item counts at the estimate made before it.
-        steps["information"] = pool.model.information(before, item)
+        steps["information"] = in_pieces(pool.model.information, before, item)
         steps["ipui"] = weighted = optimum.ratio(pool, item, before, steps["information"])
         weight = optimum.weight(np.arange(1, length.max() + 1))
         if (weight != 1).any():
@@ -239,10 +240,9 @@ class Run:
         `se` is the error that the test reports. `rmse` is the actual error, and `coverage` is the
         share of 95% intervals that hold the true ability.
         """
-        (examinees, _, uses), design = self._records, self.design
-        table = summarize(self._theta, examinees, uses, design.estimate.shrinks, design.stop.cuts)
+        table = self._summarized(with_errors=True)
         table.attrs = self.scale | ({"at_bound": self.bound_note} if self.bound_note else {})
-        title = f"D = {self.pool.D:g}, {design.optimum}"
+        title = f"D = {self.pool.D:g}, {self.design.optimum}"
         if self.bound_note:
             title += "; estimates at a bound are included, but not their SEs in reliability"
         return table.rename_axis(columns=title)
@@ -270,6 +270,11 @@ class Run:
         table = self.summary().dropna(subset="value").round(4)
         return f"{pages.paragraphs([repr(self)])}{table.to_html(border=0, na_rep='')}"
 
+    def _summarized(self, with_errors: bool) -> pd.DataFrame:
+        (examinees, _, uses), design = self._records, self.design
+        shrinks, cuts = design.estimate.shrinks, design.stop.cuts
+        return summarize(self._theta, examinees, uses, shrinks, cuts, with_errors)
+
     def _kept_steps(self) -> dict[str, np.ndarray]:
         if not self._records.steps:
             raise ValueError("This run kept no steps. Simulate again without keep_steps=False.")
@@ -279,3 +284,8 @@ class Run:
         table = pd.DataFrame(columns, copy=False)
         table.attrs = self.scale
         return table
+
+
+def values_of(run: Run) -> pd.Series:
+    """`run.summary()["value"]`, without the errors, which take most of its time."""
+    return run._summarized(with_errors=False)["value"]

@@ -17,7 +17,7 @@ from catlab.engine.simulate import checked_truth, simulate
 from catlab.items.pool import A_POOL, ItemPool
 from catlab.items.span import usual_range
 from catlab.results import outcomes
-from catlab.results.run import Run
+from catlab.results.run import Run, values_of
 from catlab.studies.agreement import agreement, full_bank_scores
 from catlab.studies.paired import BETTER, judge
 from catlab.studies.recalibration import believed_pool
@@ -94,7 +94,7 @@ class Comparison:
 
         You may name other `measures` of `Run.summary`, such as "se", "rmse" and "coverage".
         """
-        table = pd.DataFrame({name: run.summary()["value"] for name, run in self.runs.items()}).T
+        table = pd.DataFrame({name: values_of(run) for name, run in self.runs.items()}).T
         require_measures(measures, table.columns.tolist())
         main = [*self.overall["measure"].unique(), "at_bound", "exposure_max", "overlap"]
         table.attrs = self.overall.attrs
@@ -298,10 +298,9 @@ def _built(part: Any, place: str) -> Any:
 def _mean_differences(
     gaps: pd.DataFrame, key: pd.Series, design: str, against: str
 ) -> pd.DataFrame:
-    groups = gaps[[name for name in BETTER if name in gaps]].groupby(key, observed=True)
+    measures, (codes, names) = [x for x in BETTER if x in gaps], pd.factorize(key, sort=True)
+    groups = gaps[measures].groupby(codes)
     parts = {"pairs": groups.count(), "difference": groups.mean(), "error": groups.sem()}
-    table = pd.DataFrame(
-        {name: part.rename_axis(columns="measure").stack() for name, part in parts.items()}
-    )
-    table = table.reset_index().astype({"group": str}).assign(design=design, against=against)
-    return table[["design", "against", "group", "measure", *parts]]
+    labels = {"group": [str(x) for x in names for _ in measures], "measure": measures * len(names)}
+    figures = {name: part.to_numpy().ravel() for name, part in parts.items()}
+    return pd.DataFrame({"design": design, "against": against} | labels | figures)

@@ -28,6 +28,8 @@ from catlab.widgets.live import Live
 
 #: Few enough that both designs can be simulated afresh as a slider moves.
 EXAMINEES = 400
+#: Designs that together take more `_effort` than this get half of them.
+_MOST_EFFORT = 100
 _ITEMS: dict[str, Any] = {"1PL": {}, "3PL": {"a": Uniform(0.5, 1.5), "c": Uniform(0, 0.25)}}
 _RULES = {
     "Most information": MaxInformation(),
@@ -51,7 +53,8 @@ class DesignPlayground(Live):
     """A dashboard that compares two designs on one pool and the same examinees.
 
     The controls change each design, the pool and the mean ability. Each design is simulated on
-    the same 400 examinees. `catlab app` has a page for it. Lesson 14 is about comparing designs.
+    the same 400 examinees. Long tests by slow methods get 200, so that the page stays quick.
+    `catlab app` has a page for it. Lesson 14 is about comparing designs.
 
     Parameters
     ----------
@@ -116,13 +119,21 @@ class DesignPlayground(Live):
             )
             for side in _SIDES
         }
+        slow = sum(map(_effort, designs.values())) > _MOST_EFFORT
+        examinees = EXAMINEES // 2 if slow else EXAMINEES
+        shared = size, mean, model, examinees, self.seed
         self.comparison = comparison = side_by_side(
-            {side: _run(design, size, mean, model, self.seed) for side, design in designs.items()}
+            {side: _run(design, *shared) for side, design in designs.items()}
         )
         runs = {f"Design {side}": run for side, run in comparison.runs.items()}
         table: pd.DataFrame = comparison.means()[list(_COLUMNS)].rename(columns=_COLUMNS)
+        fewer = (
+            f"These designs are slow to simulate, so they get {examinees} examinees in place of "
+            f"{EXAMINEES}. This changes the figures of both designs a little."
+        )
         return (
             *comparison.findings(),
+            *[fewer] * slow,
             charts.beside(
                 charts.by_ability(
                     runs, "ipui", title="How well the items are targeted", y_range=(0, 1.02)
@@ -130,15 +141,21 @@ class DesignPlayground(Live):
                 charts.by_ability(runs, "se", title="How precise the scores are"),
             ),
             table.set_axis(list(runs)).T.round(3),
-            f"Both designs meet the same {EXAMINEES} simulated examinees, so the ends of the "
+            f"Both designs meet the same {examinees} simulated examinees, so the ends of the "
             f"curves are based on few examinees. D = {comparison.runs['A'].pool.D:g}.",
         )
 
 
+def _effort(design: Design) -> int:
+    """The test's length, counted again for a slow rule, and again for a slow estimator."""
+    slow = isinstance(design.select, LikelihoodWeighted), not isinstance(design.estimate, EAP)
+    return (design.stop.max_items or 0) * (1 + sum(slow))
+
+
 @functools.lru_cache(len(_SIDES))  # most controls change one design only
-def _run(design: Design, size: int, mean: float, model: str, seed: int) -> Run:
+def _run(design: Design, size: int, mean: float, model: str, examinees: int, seed: int) -> Run:
     pool = generate_pool(size, b=Normal(0, 1), D=1.7, seed=seed, **_ITEMS[model])
-    theta = Normal(mean, 1).sample(EXAMINEES, seed)
+    theta = Normal(mean, 1).sample(examinees, seed)
     return simulate(pool, design, theta, seed=seed, keep_steps=False)
 
 

@@ -1,5 +1,6 @@
 """The dashboards' widgets. test_browser.py drives the pages."""
 
+import pandas as pd
 import pytest
 from lesson_probe import move_every_control
 
@@ -50,6 +51,19 @@ def test_the_playground_agrees_with_compare_after_one_design_changes():
     fresh = cl.compare(kept.pool, designs, kept.examinees["theta"], seed=3)
     assert shown.overall.equals(fresh.overall)
     assert shown.by_ability.equals(fresh.by_ability)
+
+
+def test_slow_designs_get_the_first_half_of_the_examinees_and_the_page_says_so():
+    playground = DesignPlayground()
+    everyone = playground.comparison.runs["A"].examinees
+    for name, value in {"select_B": "Likelihood-weighted", "estimate_B": "ML"}.items():
+        playground.controls[name].value = value
+    assert "the same 400 simulated" in playground.view.value
+    assert "slow to simulate" not in playground.view.value
+    playground.controls["length_B"].value = 40
+    assert "200 examinees in place of 400" in playground.view.value
+    assert "the same 200 simulated" in playground.view.value
+    pd.testing.assert_frame_equal(playground.comparison.runs["A"].examinees, everyone[:200])
 
 
 def test_a_control_changes_its_own_design_only():
