@@ -6,6 +6,8 @@
 The clock runs in the page, from the key press or click until the new picture is painted. Each
 slider visits both ends, and each menu every option. A move counts as its median over the rounds.
 Then every control is put at its slowest setting, and each is moved again.
+The audit page simulates in the background. Its clock stops when the old verdict has gone. The next
+move comes once the new verdict and its map are shown, while the plan is being worked out.
 The last column is the kernel's CPU time for a move, which other work on the computer hardly alters.
 """
 
@@ -29,6 +31,7 @@ from catlab.commands.handout import choose_lessons
 from catlab.widgets.frame import pages
 
 GOAL_MS = 300
+PANELS = ".catlab-live > :first-child, .catlab-steps"
 #: Not the folded menus of a file's columns, most of whose choices only make it unreadable.
 CONTROLS = (
     ":is(.widget-slider, .widget-dropdown, .widget-toggle-buttons, .widget-gridbox, "
@@ -37,8 +40,12 @@ CONTROLS = (
 #: The milliseconds of each move, round by round. A move that changes nothing is null.
 #: The control is left as it was, or after the move `endOn`.
 MEASURE = """async (control, [rounds, endOn]) => {
-    const view = control.closest(".catlab-live").querySelector(".catlab-view");
+    const view = control.closest(".catlab-live")?.querySelector(".catlab-view")
+        ?? document.querySelector(".catlab-verdict").parentElement;
     const pause = ms => new Promise(done => setTimeout(done, ms));
+    const auditing = () => view.textContent.includes("Simulating the test")
+        || view.querySelector(".catlab-verdict:not(.catlab-waiting)")
+            && !document.querySelector(".catlab-view img");
     const timed = async (move, patience = 3000) => {
         let watcher;
         const changed = new Promise(done => {
@@ -52,7 +59,7 @@ MEASURE = """async (control, [rounds, endOn]) => {
         await Promise.all([...view.querySelectorAll("img")].map(image => image.decode()));
         await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
         const ms = performance.now() - start;
-        await pause(50);
+        do await pause(50); while (auditing());
         return redrawn ? ms : null;
     };
     const handle = control.querySelector(".noUi-handle"), menu = control.querySelector("select");
@@ -146,7 +153,7 @@ def measure(page: Page, name: str, rounds: int) -> list[float]:
     """Print a row for each control, and return each one's slowest move."""
     slowest = []
     page.set_viewport_size({"width": 1300, "height": 1000})
-    for panel in page.locator(".catlab-live > :first-child").all():
+    for panel in page.locator(PANELS).all():
         controls, rows, heaviest = panel.locator(CONTROLS).all(), [], []
         for control in controls:
             label = [*control.locator(".widget-label").all_text_contents(), ""][0] or "Unlabelled"
@@ -175,9 +182,7 @@ def main() -> None:
     options = parser.parse_args()
     numbers = [word for word in options.what if word != "app"]
     lessons = choose_lessons(numbers) if numbers or not options.what else []
-    # The audit page simulates in the background, and benchmarks/audit.py times that.
-    live = [page for page in pages() if page.name != "audit"]
-    dashboards = live if "app" in options.what or not options.what else []
+    dashboards = pages() if "app" in options.what or not options.what else []
     chromium = shutil.which(os.environ.get("CATLAB_CHROMIUM", "chromium"))
     if chromium is None:
         sys.exit("No Chromium found. Install it, or set CATLAB_CHROMIUM to its path.")
