@@ -89,6 +89,11 @@ SHORTCUTS: dict[str, tuple[str, Any, dict[str, Any]]] = {
             "Progressive, 20,000 items": tests("3PL", 30, 20_000, 500, exposure=cl.Progressive()),
         },
     ),
+    "Families": (
+        "families._FEWEST_ITEMS", np.inf,
+        {f"LWI, {n:,} items": tests("3PL", 30, n, 500, **LWI) for n in (3000, 20_000)}
+        | {"1PL, 20,000 items": tests("1PL", 30, 20_000, 500, **LWI)},
+    ),
     "Interpolation": (
         "maximum.pays", lambda *_: False,
         {x: workload(x, 3000) for x in ("W1", "W2", "W3")}

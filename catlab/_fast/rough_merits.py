@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from catlab._fast.batch import Batch
+from catlab._fast.families import hopeful
 from catlab._fast.posterior import Posterior
 from catlab._fast.screens import Screen
 from catlab._fast.sketches import Reading, Sketch
@@ -24,7 +25,16 @@ def information_screen(batch: Batch, items: Ints) -> Screen | None:
 def mean_information_screen(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:
     if not (sketch := _information_sketch(weight, batch, items)):
         return None
-    return _plain(sketch.read(weight.average(batch, sketch, sketch.shapes)))
+    merit = sketch.read(weight.average(batch, sketch, sketch.shapes))
+    whole = _plain(merit)
+
+    def narrowed() -> tuple[Screen, Ints] | None:
+        if (kept := hopeful(weight, merit, batch, items)) is None:
+            return None
+        screen = _plain(merit.at(kept))
+        return screen._replace(fine=lambda rows, x: whole.fine(rows, kept[x])), items[kept]
+
+    return whole._replace(narrowed=narrowed)
 
 
 def divergence_screen(weight: Posterior, batch: Batch, items: Ints) -> Screen | None:

@@ -25,6 +25,8 @@ class Screen(NamedTuple):
     error: Floats
     #: Whether `rough` is only a ceiling, which may lie any distance above the merit.
     loose: bool = False
+    #: Gives a screen of fewer items, among which is everyone's best, and those items; or None.
+    narrowed: Callable[[], "tuple[Screen, Ints] | None"] | None = None
 
 
 class Contenders(NamedTuple):
@@ -54,6 +56,7 @@ class Contenders(NamedTuple):
 def highest(screen: Screen, batch: Batch, items: Ints) -> tuple[Ints, Ints]:
     """Each examinee's best open item, and the examinees for whom it is not certain."""
     pairs = []
+    screen, items = (screen.narrowed and screen.narrowed()) or (screen, items)
     for part in _parts(batch, items):
         rough = _where_open(screen.rough(part), batch.where(part).closed(items), -np.inf)
         error = screen.error[0, part]

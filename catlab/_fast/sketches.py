@@ -31,11 +31,16 @@ class Reading(NamedTuple):
     #: Limits on each examinee's error in `rough` and in `fine`; and on the readings themselves.
     error: Floats
     largest: Floats
+    #: The sketch's `leading` amounts of these curves, for the items that `rough` covers.
+    table: np.ndarray
+
+    def at(self, places: Ints) -> "Reading":
+        """The same, but `rough` covers only the items at these `places`."""
+        return self._replace(table=self.table.take(places, axis=2))
 
     def rough(self, rows: slice) -> np.ndarray:
         """Curve × examinee × item, in single precision."""
-        table = self.sketch.leading[self.curves]
-        return self.shapes[rows, : table.shape[1]].astype(np.float32) @ table
+        return self.shapes[rows, : self.table.shape[1]].astype(np.float32) @ self.table
 
     def fine(self, rows: Ints, places: Ints) -> Floats:
         """Curve × pair, for pairs of an examinee and an item."""
@@ -106,7 +111,8 @@ class Sketch:
         most = self._most[curves].max(axis=0)
         lost, largest = np.stack([most * self._lost, most]) @ np.abs(shapes).T
         missed = np.broadcast_to(weight * self._missed, lost.shape)
-        return Reading(self, shapes, curves, np.stack([lost + missed, missed]), largest + missed)
+        error = np.stack([lost + missed, missed])
+        return Reading(self, shapes, curves, error, largest + missed, self.leading[curves])
 
 
 def _pays(batch: Batch, items: Ints) -> bool:

@@ -5,7 +5,7 @@ import pytest
 from helpers import answers, bank, fixed, mixed_bank
 
 import catlab as cl
-from catlab._fast import Block, choosing, sketches
+from catlab._fast import Block, choosing, families, sketches
 
 THETA = np.linspace(-4, 4, 40)
 AVERAGING = [
@@ -91,6 +91,30 @@ def test_a_balanced_test(monkeypatch, parts, shift):
     design = fixed(8, content=cl.KingsburyZara(), start=0.1, **parts)
     fast, slow = both_ways(monkeypatch, pool.replace(b=pool.b + shift), design, theta=THETA)
     assert fast == slow
+
+
+@pytest.fixture
+def narrowings(monkeypatch):
+    """Families in a small pool. Gives the size of each part of the pool that was rated alone."""
+    for name, size in {"_FEWEST_ITEMS": 1, "_BAND": 40, "_FAMILY": 4, "_HEADS": 3}.items():
+        monkeypatch.setattr(families, name, size)
+    kept, at = [], sketches.Reading.at
+    monkeypatch.setattr(sketches.Reading, "at", lambda x, y: kept.append(len(y)) or at(x, y))
+    return kept
+
+
+@pytest.mark.parametrize("model", ["4PL", "mixed", "copies"])
+@pytest.mark.parametrize("rule", AVERAGING[:2], ids=repr)
+def test_families_rule_out_no_best_item(monkeypatch, narrowings, rule, model):
+    pool = mixed_bank(600) if model == "mixed" else bank(600, "4PL")
+    if model == "copies":
+        pool = cl.ItemPool(**{x: np.tile(getattr(pool, x)[:300], 2) for x in "abcd"}, D=1.7)
+    pool = pool.replace(a=pool.a / 3) if model == "mixed" else pool
+    matrix = answers(pool, THETA).astype(float)
+    matrix[::3, ::4] = np.nan
+    fast, slow = both_ways(monkeypatch, pool, fixed(12, select=rule), responses=matrix)
+    assert fast == slow
+    assert len(narrowings) > 12 + 3  # each of the 12 steps rates the heads
 
 
 @pytest.mark.parametrize("exposure", [None, cl.Progressive()])
