@@ -133,7 +133,6 @@ class DesignPlayground(Live):
         )
         return (
             *comparison.findings(),
-            *[fewer] * slow,
             charts.beside(
                 charts.by_ability(
                     runs, "ipui", title="How well the items are targeted", y_range=(0, 1.02)
@@ -143,6 +142,7 @@ class DesignPlayground(Live):
             table.set_axis(list(runs)).T.round(3),
             f"Both designs meet the same {examinees} simulated examinees, so the ends of the "
             f"curves are based on few examinees. D = {comparison.runs['A'].pool.D:g}.",
+            *[fewer] * slow,
         )
 
 
