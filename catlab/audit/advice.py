@@ -12,6 +12,7 @@ from catlab.audit.diagnosis import Diagnosis
 from catlab.audit.improvement import Improvement, Longer
 from catlab.audit.plan_search import Target
 from catlab.audit.trial import Trial
+from catlab.audit.typical import counted_attributes
 from catlab.items.pool import ItemPool
 from catlab.items.reporting_scale import ReportingScale
 from catlab.results.run import Run
@@ -144,7 +145,8 @@ class Prescription(wording.Findings):
             "The plan's figures take all item parameters as exact, also those of the new items. "
             "Audit the pool again when the new items are calibrated."
         )
-        return _headlines(self) + [caveat] * (self.estimated and not self.order.empty)
+        exact = [caveat] * (self.estimated and not self.order.empty)
+        return [*_headlines(self), *_not_searched(self), *exact]
 
     @property
     def provided(self) -> str:
@@ -183,8 +185,8 @@ def _headlines(plan: Prescription) -> list[str]:
         sentences.append(f"This plan will hardly help {whom}.")
     if plan.target is None and count < (plan.asked_for or 0):
         sentences.append(
-            f"Up to {plan.asked_for:,} items were considered, and only {count:,} would "
-            f"help{unless}."
+            f"Up to {plan.asked_for:,} items were allowed, and the search found only {count:,} "
+            f"that would help{unless}."
         )
     sentences.append(f"With {written} {_kinds(plan)}, {change}.")
     if plan.goal == "accuracy" and "accuracy" not in plan.improvement.clear:
@@ -194,11 +196,24 @@ def _headlines(plan: Prescription) -> list[str]:
     return [*sentences, *_longer_test(plan), *_who_gains(plan), *_verdict(plan), *_beyond(plan)]
 
 
+def _not_searched(plan: Prescription) -> list[str]:
+    """The search chooses an area and a difficulty, and nothing else that a blueprint counts."""
+    names = counted_attributes(plan.before.pool, plan.diagnoses[0].trial.asked)
+    if not names or plan.asked_for == 0 or plan.reached:
+        return []
+    return [
+        f"The search gave each new item the most common {listed(names)} of its area, and tried no "
+        "other values. Items with other values may help much more, since the blueprint counts them."
+    ]
+
+
 def _reaching(plan: Prescription, target: Target, written: str) -> str:
     if not plan.reached:
         return f"No plan was found that reaches {target}."
+    if plan.order.empty:
+        return f"The present pool already reaches {target}."
     now = plan.verification[target.measure]["now"]
-    if len(plan.order) and plan.diagnoses[0].feasible and target.shortfall(now) <= 0:
+    if plan.diagnoses[0].feasible and target.shortfall(now) <= 0:
         return (
             f"The present pool only just reaches {target}. It takes {written} to reach it with a "
             "margin for Monte Carlo error."
@@ -260,22 +275,23 @@ def _longer_test(plan: Prescription) -> list[str]:
     if plan.longer is None:
         return []
     stop, (length, as_precise, _, fails) = plan.diagnoses[0].trial.asked.stop, plan.longer
+    near = " near a cut score" * (plan.improvement.precision == "se_near_cut")
+    se = f"a mean standard error{near}"
     fixed, now = stop.shortest == stop.max_items, stop.max_items or 0
     test = "a test" if fixed else "a maximum length"
     if as_precise:
         but = f", but it would bring a new fault: {wording.failing(fails)}" if fails else ""
         return [
             f"With no new items, {test} of {length} items in place of {now} "
-            f"would have a mean standard error at least as low{but}."
+            f"would have {se} at least as low{but}."
         ]
     # Information adds up over items, so the square of the SE falls with the length.
     before, after = plan.verification[plan.improvement.precision].iloc[:2]
     more = now * ((before / after) ** 2 - 1)
-    equal = f"The gain in precision equals that of about {more:.1f} more items in each test."
+    equal = f"The gain in precision{near} equals that of about {more:.1f} more items in each test."
     most = ", the longest that can meet the design," if length < 2 * now else ""
     limit = (
-        f"With the present pool, not even {test} of {length} items{most} "
-        "would have so low a mean standard error."
+        f"With the present pool, not even {test} of {length} items{most} would have so low {se}."
     )
     if length <= now:
         limit = "A longer test from the present pool cannot meet the design."
@@ -334,7 +350,8 @@ def _first_part(plan: Prescription) -> list[str]:
     part = (len(curve) - 1) // 2
     shares = (curve.iloc[part] - curve.iloc[0]) / (curve.iloc[-1] - curve.iloc[0])
     texts = [
-        f"{max(x, 0):.0%} of the improvement in {wording.NAMES[str(name)]}"
+        ("all" if x >= 1 else f"{max(x, 0):.0%}")
+        + f" of the improvement in {wording.NAMES[str(name)]}"
         for name, x in shares.items()
     ]
     first = f"{curve.index[part]} items" if curve.index[part] > 1 else "item"

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from catlab._support.arrays import Floats, Ints
+from catlab._support.arrays import Bools, Floats, Ints
 from catlab.audit.requests import Requests
 from catlab.audit.trial import ANY_AREA, Trial
 from catlab.audit.typical import new_items
@@ -20,6 +20,8 @@ from catlab.items import span
 from catlab.items.pool import ItemPool
 
 _STEP = 0.25  # no writer aims more finely
+# With a smaller lead in information, or fewer items, an area may only have been lucky.
+_FAR_BETTER, _ENOUGH_TO_JUDGE = 1.5, 10
 _FEWEST_TAKERS = 0.01  # an item for fewer examinees than this is fitted to the sample's accidents
 # Of the present loss. Far from a cut, the normal curve overstates the chance of a wrong decision.
 _LEAST_GAIN = {"ipui": 2e-5, "se": 2e-5, "accuracy": 2e-4}
@@ -65,7 +67,16 @@ def candidates(pool: ItemPool, typical: pd.DataFrame, balanced: bool, theta: Flo
     # Any area would do, so ask the one whose writers have most often reached that difficulty.
     nearness = pd.DataFrame(1 / (1 + np.square(2 * (pool.b[:, None] - b) / unit)) ** 2)
     areas = list(map(str, nearness.groupby(pool.areas).sum().idxmax()))
-    return new_items(typical, areas, b, pool.D)
+    best, also = _far_better_area(pool, typical, areas)
+    return new_items(typical, areas + [best] * also.sum(), np.r_[b, b[also]], pool.D)
+
+
+def _far_better_area(pool: ItemPool, typical: pd.DataFrame, areas: list[str]) -> tuple[str, Bools]:
+    """The area whose typical item tells most, and which of the `areas` fall far short of it."""
+    each = new_items(typical, typical.index.tolist(), np.zeros(len(typical)), pool.D)
+    peak = pd.Series(each.peak_information, typical.index)
+    proven = peak * (pd.Series(pool.areas).value_counts()[peak.index] >= _ENOUGH_TO_JUDGE)
+    return str(proven.idxmax()), proven.max() >= _FAR_BETTER * peak[areas].to_numpy()
 
 
 def best_additions(

@@ -76,15 +76,19 @@ def usual_attributes(pool: ItemPool, design: Design, order: pd.DataFrame) -> dic
     return {name: values for name, values in usual.items() if name not in PLAN_COLUMNS}
 
 
-def _commonest(pool: ItemPool, design: Design, areas: Any) -> dict[str, list[Any]]:
+def counted_attributes(pool: ItemPool, design: Design) -> list[str]:
+    """Those of the pool's attributes that the design's blueprint counts."""
     counted = set(map(Finder(pool).column, design.content_rule.counted))
+    return [name for name in pool.attributes if name in counted]
+
+
+def _commonest(pool: ItemPool, design: Design, areas: Any) -> dict[str, list[Any]]:
     return {
-        name: pd.Series(values)
+        name: pd.Series(pool.attributes[name])
         .groupby(pool.areas)
         .agg(lambda x: x.mode(dropna=False)[0])[areas]
         .tolist()
-        for name, values in pool.attributes.items()
-        if name in counted
+        for name in counted_attributes(pool, design)
     }
 
 

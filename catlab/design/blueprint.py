@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from catlab.design.blueprint_rows import (
     Enemies,
     Row,
     attributes,
+    in_words,
     label,
     span_words,
     wanted_values,
@@ -90,6 +92,21 @@ class Blueprint:
                     f"The blueprint's {line.label} asks for {span_words(line.least, line.most)} "
                     f"items in a test, and the test's length is {length}. Change one of the two."
                 )
+        for row, own in groupby(self.lines, lambda line: line.row):
+            if "each" in row and row.get("least") and "sum" not in row and row.get("of") != "sets":
+                self._require_quotas(list(own), length)
+
+    def _require_quotas(self, lines: list[Line], length: int) -> None:
+        """The lines of one row with `each`. No item is in two of them."""
+        least, most = sum(x.least for x in lines), sum(x.most for x in lines)
+        if sum(x.weights.sum() for x in lines) < len(self._pool):
+            most = np.inf  # other items can fill the test
+        if not least <= length <= most:
+            raise ValueError(
+                f"The blueprint asks for {in_words(lines[0].row)}, which makes "
+                f"{span_words(least, most)}, and the test's length is {length}. Change one of the "
+                "two."
+            )
 
     def require_supplies(self, cap: float) -> None:
         """Refuse a row that has too few items, whatever the other rows say."""

@@ -116,7 +116,7 @@ def test_the_fatigue_bank():
     run = cl.simulate(plan.pool, design, N.sample(5000, 2), seed=2)
     assert (run.items["exposure"][95:] > 0).all()
     assert plan.order["beyond_range"].tolist() == (plan.order["b"] < pool.b.min()).tolist()
-    assert f"only {len(plan.pool) - 95} would help" in repr(plan)
+    assert f"only {len(plan.pool) - 95} that would help" in repr(plan)
 
 
 def test_a_bank_that_new_items_will_hardly_help():
@@ -333,3 +333,43 @@ def test_a_column_meant_for_the_new_items_is_not_passed_over(column, message):
     assert len(cl.add_items(pool, plan)) == 3
     with pytest.raises(ValueError, match=message):
         cl.add_items(pool, plan.assign(**{column: 0.9}))
+
+
+@pytest.mark.parametrize("length", [10, 13])
+def test_quotas_that_do_not_add_up_to_the_length_are_not_blamed_on_the_pool(length):
+    pool = cl.generate_pool(60, D=1.7, content=["x", "y", "z"], seed=2)
+    design = fixed(length, content=cl.ShadowTest([{"each": "content", "least": 4, "most": 4}]))
+    with pytest.raises(ValueError, match=f"makes exactly 12, and the test's length is {length}"):
+        cl.prescribe(pool, design, N, 10, examinees=300, seed=1)
+
+
+def test_with_a_cut_a_longer_test_is_said_to_be_judged_near_it():
+    pool = cl.generate_pool(50, b=cl.Normal(-1, 1.2), a=cl.Uniform(0.6, 1.6), D=1.7, seed=43)
+    plan = cl.prescribe(pool, fixed(10), N, 8, cut=1, examinees=2000, seed=1)
+    se = plan.verification["se_near_cut"]
+    assert plan.longer.as_precise == (se["longer test"] <= se["as ordered"])
+    assert "a mean standard error near a cut score" in repr(plan)
+
+
+def test_a_small_area_of_far_better_items_is_asked_for_more():
+    weak = cl.generate_pool(150, a=cl.Uniform(0.5, 0.9), D=1.7, content=["weak"], seed=1)
+    steep = cl.generate_pool(30, a=1.5, b=cl.Normal(-0.5, 0.6), D=1.7, content=["steep"], seed=2)
+    pool = weak.extend(steep)
+    plan = cl.prescribe(pool, fixed(15), N, 15, examinees=1000, seed=1)
+    assert set(plan.order["content"]) == {"steep"}
+    by_hand = pd.DataFrame({"content": "steep", "b": [0.5, 1, 1.5], "count": 5})
+    planned, own = (
+        cl.simulate(cl.add_items(pool, x), fixed(15), N.sample(4000, 5), seed=5).examinees["se"]
+        for x in (plan.order, by_hand)
+    )
+    assert planned.mean() <= own.mean()
+
+
+def test_a_plan_says_which_counted_attributes_it_did_not_choose():
+    pool = cl.generate_pool(45, b=cl.Normal(-1, 0.7), D=1.7, seed=2)
+    pool = pool.replace(attributes={"depth": [1, 2, 3] * 15, "author": "A"})
+    design = fixed(6, content=cl.ShadowTest([{"each": "depth", "least": 2, "most": 2}]))
+    plan = cl.prescribe(pool, design, N, 6, examinees=200, seed=1)
+    assert "the most common depth of its area, and tried no other values" in repr(plan)
+    met = cl.prescribe(pool, design, N, target_ipui=0.3, examinees=200, seed=1)
+    assert met.findings() == ["The present pool already reaches an IPUI of 0.3."]
