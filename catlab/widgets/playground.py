@@ -28,8 +28,8 @@ from catlab.widgets.live import Live
 
 #: Few enough that both designs can be simulated afresh as a slider moves.
 EXAMINEES = 400
-#: Designs that together take more `_effort` than this get half of them.
-_MOST_EFFORT = 100
+#: Their number is halved at each of these that the two designs' `_effort` passes.
+_EFFORTS = (100, 150)
 _ITEMS: dict[str, Any] = {"1PL": {}, "3PL": {"a": Uniform(0.5, 1.5), "c": Uniform(0, 0.25)}}
 _RULES = {
     "Most information": MaxInformation(),
@@ -53,7 +53,7 @@ class DesignPlayground(Live):
     """A dashboard that compares two designs on one pool and the same examinees.
 
     The controls change each design, the pool and the mean ability. Each design is simulated on
-    the same 400 examinees. Long tests by slow methods get 200, so that the page stays quick.
+    the same 400 examinees. Long tests by slow methods get 200 or 100, to keep the page quick.
     `catlab app` has a page for it. Lesson 14 is about comparing designs.
 
     Parameters
@@ -119,8 +119,8 @@ class DesignPlayground(Live):
             )
             for side in _SIDES
         }
-        slow = sum(map(_effort, designs.values())) > _MOST_EFFORT
-        examinees = EXAMINEES // 2 if slow else EXAMINEES
+        effort = sum(map(_effort, designs.values()))
+        examinees = EXAMINEES // 2 ** sum(effort > limit for limit in _EFFORTS)
         shared = size, mean, model, examinees, self.seed
         self.comparison = comparison = side_by_side(
             {side: _run(design, *shared) for side, design in designs.items()}
@@ -129,7 +129,7 @@ class DesignPlayground(Live):
         table: pd.DataFrame = comparison.means()[list(_COLUMNS)].rename(columns=_COLUMNS)
         fewer = (
             f"These designs are slow to simulate, so they get {examinees} examinees in place of "
-            f"{EXAMINEES}. This changes the figures of both designs a little."
+            f"{EXAMINEES}. The figures of both then change, and have a larger Monte Carlo error."
         )
         return (
             *comparison.findings(),
@@ -142,7 +142,7 @@ class DesignPlayground(Live):
             table.set_axis(list(runs)).T.round(3),
             f"Both designs meet the same {examinees} simulated examinees, so the ends of the "
             f"curves are based on few examinees. D = {comparison.runs['A'].pool.D:g}.",
-            *[fewer] * slow,
+            *[fewer] * (examinees < EXAMINEES),
         )
 
 

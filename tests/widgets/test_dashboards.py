@@ -53,7 +53,7 @@ def test_the_playground_agrees_with_compare_after_one_design_changes():
     assert shown.by_ability.equals(fresh.by_ability)
 
 
-def test_slow_designs_get_the_first_half_of_the_examinees_and_the_page_says_so():
+def test_slow_designs_get_fewer_of_the_same_examinees_and_the_page_says_so():
     playground = DesignPlayground()
     everyone = playground.comparison.runs["A"].examinees
     for name, value in {"select_B": "Likelihood-weighted", "estimate_B": "ML"}.items():
@@ -64,6 +64,8 @@ def test_slow_designs_get_the_first_half_of_the_examinees_and_the_page_says_so()
     assert "200 examinees in place of 400" in playground.view.value
     assert "the same 200 simulated" in playground.view.value
     pd.testing.assert_frame_equal(playground.comparison.runs["A"].examinees, everyone[:200])
+    playground.controls["length_A"].value = 40
+    assert "100 examinees in place of 400" in playground.view.value
 
 
 def test_a_control_changes_its_own_design_only():
