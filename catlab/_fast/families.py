@@ -22,11 +22,10 @@ class Families:
         places, band = np.arange(len(items)), model.peak[items].argsort().argsort() // _BAND
         order = np.lexsort((-model.peak_information[items], band))
         self._model, self._items = model, items[order]
-        #: The family of each place in the offer; and the places of each band's best items.
-        self.family, self.heads = (
-            order.argsort() // _FAMILY,
-            np.sort(order[places % _BAND < _HEADS]),
-        )
+        #: The family of each place in the offer.
+        self.family = order.argsort() // _FAMILY
+        #: The places of each band's best items.
+        self.heads = np.sort(order[places % _BAND < _HEADS])
 
     def highest_curves(self, theta: Floats) -> Floats:
         """Ability × family, for a column of abilities."""

@@ -92,9 +92,10 @@ class Blueprint:
                     f"The blueprint's {line.label} asks for {span_words(line.least, line.most)} "
                     f"items in a test, and the test's length is {length}. Change one of the two."
                 )
-        for row, own in groupby(self.lines, lambda line: line.row):
+        for _, own in groupby(self.lines, lambda line: id(line.row)):  # two rows may be equal
+            row = (lines := list(own))[0].row
             if "each" in row and row.get("least") and "sum" not in row and row.get("of") != "sets":
-                self._require_quotas(list(own), length)
+                self._require_quotas(lines, length)
 
     def _require_quotas(self, lines: list[Line], length: int) -> None:
         """The lines of one row with `each`. No item is in two of them."""

@@ -338,7 +338,8 @@ def test_a_column_meant_for_the_new_items_is_not_passed_over(column, message):
 @pytest.mark.parametrize("length", [10, 13])
 def test_quotas_that_do_not_add_up_to_the_length_are_not_blamed_on_the_pool(length):
     pool = cl.generate_pool(60, D=1.7, content=["x", "y", "z"], seed=2)
-    design = fixed(length, content=cl.ShadowTest([{"each": "content", "least": 4, "most": 4}]))
+    twice = cl.ShadowTest([{"each": "content", "least": 4, "most": 4}] * 2)
+    design = fixed(length, content=twice)
     with pytest.raises(ValueError, match=f"makes exactly 12, and the test's length is {length}"):
         cl.prescribe(pool, design, N, 10, examinees=300, seed=1)
 
