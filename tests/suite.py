@@ -30,6 +30,15 @@ def pytest_make_collect_report(collector):
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A lesson's own workers would find no free core. Other tests start real ones."""
+    if item.path.suffix == ".ipynb" or item.path.name == "test_lessons.py":
+        os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+    else:
+        os.environ.pop("LOKY_MAX_CPU_COUNT", None)
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     if hasattr(config, "workerinput"):

@@ -54,7 +54,12 @@ def finish_the_quiz(page):
 
 
 def test_lesson_0_and_a_study_in_jupyterlab(page, serve, tmp_path):
-    address = serve("catlab", "lab", tmp_path / "my lessons", "--no-browser", *NO_NEWS)
+    folder, study = tmp_path / "my lessons", lessons()[6]
+    folder.mkdir()
+    text = study.read_text(encoding="utf-8")  # nbval runs it at full size
+    smaller = text.replace("examinees = 10_000 ", "examinees = 200 ", 1)
+    (folder / study.name).write_text(smaller.replace("pools = 15 ", "pools = 2 ", 1), "utf-8")
+    address = serve("catlab", "lab", folder, "--no-browser", *NO_NEWS)
     assert "token=" in address
     page.goto(address)
     lab = tab_with(page, "0. Start here¶")
@@ -77,7 +82,7 @@ def test_lesson_0_and_a_study_in_jupyterlab(page, serve, tmp_path):
     lab.locator(".noUi-handle").first.press("End")
     expect(chart).not_to_have_attribute("alt", before)
     expect(lab.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
-    expect(lab.get_by_text("We ran 13 ×").last).to_be_visible()
+    expect(lab.get_by_text("We ran 13 × 200 ").last).to_be_visible()
 
 
 #: Each drawing after the first waits for the test to open the gate, so no clock is involved.
